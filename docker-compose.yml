@@ -1,26 +1,98 @@
+# Compose checks ${NAME:?} for every profile, started or not. A profile's secret is therefore checked by its container,
+# as $${NAME:?}, before the image can fall back to a default.
+
+x-confined: &confined
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+  # Unlike the default driver, this one rotates its files.
+  logging: { driver: local }
+
 services:
   whospoke:
+    <<: *confined
     build: .
+    init: true
     # Keys travel in the clear, so other machines should come through a proxy with TLS.
     ports:
       - "127.0.0.1:8080:8080"
     environment:
-      - WHOSPOKE_ALLOWED_ORIGINS
-      - WHOSPOKE_API_KEYS=${WHOSPOKE_API_KEYS:?set it to owner:key, with a long random key}
-      - WHOSPOKE_IDLE_TIMEOUT
-      - WHOSPOKE_JOB_RETENTION
-      - WHOSPOKE_LOG_LEVEL
-      - WHOSPOKE_MAX_QUEUED_JOBS
-      - WHOSPOKE_MAX_SESSIONS
-      - WHOSPOKE_MAX_UPLOAD_BYTES
-      - WHOSPOKE_RATE_LIMIT
-      - WHOSPOKE_WEBHOOK_ALLOWED_ADDRESSES
-      - WHOSPOKE_WORKERS
+      # Prometheus's key is its own owner, and so reaches nobody's data.
+      WHOSPOKE_API_KEYS: ${WHOSPOKE_API_KEYS:?set it to owner:key, with a long random key},${PROMETHEUS_KEY:-}
+      WHOSPOKE_ALLOWED_ORIGINS:
+      WHOSPOKE_BURST_SESSIONS:
+      WHOSPOKE_IDLE_TIMEOUT:
+      WHOSPOKE_JOB_RETENTION:
+      WHOSPOKE_LOG_LEVEL:
+      WHOSPOKE_MAX_LOAD:
+      WHOSPOKE_MAX_QUEUED_JOBS:
+      WHOSPOKE_MAX_SESSIONS:
+      WHOSPOKE_MAX_UPLOAD_BYTES:
+      WHOSPOKE_RATE_LIMIT:
+      WHOSPOKE_RESUME_WINDOW:
+      WHOSPOKE_SESSION_RETENTION:
+      WHOSPOKE_SHUTDOWN_GRACE:
+      WHOSPOKE_WEBHOOK_ALLOWED_ADDRESSES:
+      WHOSPOKE_WORKERS:
+    # Uploads go here too. The service writes nowhere else, not even in /tmp.
     volumes:
       - data:/data
-    init: true
-    read_only: true
-    restart: unless-stopped
+    # A duration's parts add up: the sessions' grace, then 5 s for their results and webhooks, and 10 s to spare.
+    stop_grace_period: ${WHOSPOKE_SHUTDOWN_GRACE:-5}s15s
+
+  # It has no password, so it has no published port.
+  prometheus:
+    <<: *confined
+    profiles: [monitoring]
+    image: prom/prometheus:v3.5.0
+    environment:
+      PROMETHEUS_KEY:
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        printf %s "$${PROMETHEUS_KEY:?set it to a long random key}" >/tmp/whospoke.key
+        exec prometheus --config.file=/etc/prometheus/prometheus.yml --storage.tsdb.path=/prometheus
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+      interval: 10s
+      start_period: 2m
+    tmpfs: [/tmp]
+    volumes:
+      - ./deploy/compose/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - prometheus:/prometheus
+
+  grafana:
+    <<: *confined
+    profiles: [monitoring]
+    image: grafana/grafana:12.3.1
+    ports:
+      - "127.0.0.1:3000:3000"
+    environment:
+      GRAFANA_PASSWORD:
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/whospoke.json
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        export GF_SECURITY_ADMIN_PASSWORD="$${GRAFANA_PASSWORD:?set it to a password for the user admin}"
+        exec /run.sh
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+      interval: 10s
+      start_period: 2m
+    tmpfs: [/tmp]
+    volumes:
+      - ./deploy/compose/grafana-datasources.yml:/etc/grafana/provisioning/datasources/whospoke.yml:ro
+      - ./deploy/compose/grafana-dashboards.yml:/etc/grafana/provisioning/dashboards/whospoke.yml:ro
+      - ./deploy/grafana-dashboard.json:/etc/grafana/dashboards/whospoke.json:ro
+      - grafana:/var/lib/grafana
 
 volumes:
   data:
+  prometheus:
+  grafana:
