@@ -1,19 +1,19 @@
 import { WhospokeError } from '../errors.js';
-import type { Job, JobFilter, JobPage } from '../protocol/jobs.js';
+import type { Job, JobFilter } from '../protocol/jobs.js';
 import type { ModelInfo } from '../protocol/models.js';
 import type { OptionsInput } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
+import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
 import type { EnrolledSpeaker } from '../protocol/speakers.js';
 import type { Token, TokenRequest } from '../protocol/tokens.js';
 import type { ExportFormat } from '../timeline/export.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
+import { Http, type Upload } from './http.js';
 
 /** How long the server holds each request for a job that is not finished. Proxies cut off much longer ones. */
 const WAIT_SECONDS = 30;
 const WAIT_SECONDS_FOR_PROGRESS = 1;
 
-/** A `File` also gives its name. In Node, `openAsBlob` sends a file without holding it in memory. */
-export type Upload = Blob | ArrayBuffer | ArrayBufferView;
 export type JobOptions = OptionsInput & { wait?: number; webhook_url?: string };
 
 export interface JobSettings {
@@ -22,29 +22,12 @@ export interface JobSettings {
   onProgress?: (job: Job) => void;
 }
 
-interface Call {
-  query?: object;
-  file?: Upload;
-  headers?: Record<string, string>;
-  signal?: AbortSignal;
-}
-
 /** The REST routes of one server. Every refusal is a `WhospokeError` with the server's code and words. */
 export class Api {
-  readonly #base: string;
-  readonly #headers: Record<string, string>;
+  readonly #http: Http;
 
   constructor(url: string | URL, { key }: { key?: string } = {}) {
-    if (!/^(http|ws)s?:\/\//i.test(String(url)) || !URL.canParse(url)) {
-      throw new WhospokeError('invalid_option', `The server's URL must be like http://127.0.0.1:8080, not "${url}".`);
-    }
-    // fetch would refuse it with a message that quotes the key.
-    if (key && !/^[\x21-\x7e]+$/.test(key)) {
-      throw new WhospokeError('unauthorized', 'An API key is ASCII letters, digits and punctuation, with no spaces.');
-    }
-    const { origin, pathname } = new URL(String(url).replace(/^ws/i, 'http'));
-    this.#base = origin + pathname.replace(/\/$/, '');
-    this.#headers = key ? { authorization: `Bearer ${key}` } : {};
+    this.#http = new Http(url, key);
   }
 
   /** Uploads a recording and waits for its result. */
@@ -60,11 +43,11 @@ export class Api {
     { signal, idempotencyKey }: { signal?: AbortSignal; idempotencyKey?: string } = {},
   ): Promise<Job> {
     const headers = idempotencyKey ? { 'idempotency-key': idempotencyKey } : undefined;
-    return this.#json('POST', ['jobs'], { query: options, file, headers, signal });
+    return this.#http.json('POST', ['jobs'], { query: options, file, headers, signal });
   }
 
   getJob(id: string, { wait, signal }: { wait?: number; signal?: AbortSignal } = {}): Promise<Job> {
-    return this.#json('GET', ['jobs', id], { query: { wait }, signal });
+    return this.#http.json('GET', ['jobs', id], { query: { wait }, signal });
   }
 
   /** Throws the job's own error if it fails. */
@@ -79,118 +62,96 @@ export class Api {
   }
 
   /** Newest first, fetched a page at a time. */
-  async *listJobs(filter: Partial<JobFilter> = {}): AsyncGenerator<Job, void> {
-    for (let cursor: string | undefined | null = filter.cursor; cursor !== null; ) {
-      const page: JobPage = await this.#json('GET', ['jobs'], { query: { ...filter, cursor } });
-      yield* page.jobs;
-      cursor = page.next_cursor;
-    }
+  listJobs(filter: Partial<JobFilter> = {}): AsyncGenerator<Job, void> {
+    return this.#list('jobs', filter);
   }
 
   cancelJob(id: string): Promise<Job> {
-    return this.#json('POST', ['jobs', id, 'cancel']);
+    return this.#http.json('POST', ['jobs', id, 'cancel']);
   }
 
   async deleteJob(id: string): Promise<void> {
-    await this.#send('DELETE', ['jobs', id]);
+    await this.#http.send('DELETE', ['jobs', id]);
   }
 
   /** The text of the result's file. */
   exportResult(id: string, format: ExportFormat): Promise<string> {
-    return this.#text('GET', ['jobs', id, 'result'], { query: { format } });
+    return this.#http.text('GET', ['jobs', id, 'result'], { query: { format } });
   }
 
   /** The transcript with a speaker on each word or cue, by default in the format that it came in. */
   labelTranscript(id: string, transcript: Upload | string, format?: TranscriptFormat): Promise<string> {
-    const file = typeof transcript === 'string' ? new Blob([transcript]) : transcript;
-    return this.#text('POST', ['jobs', id, 'transcript'], { query: { format }, file });
+    return this.#http.text('POST', ['jobs', id, 'transcript'], { query: { format }, file: transcript });
+  }
+
+  /** Live and recently finished ones, newest first, fetched a page at a time. */
+  listSessions(filter: Partial<SessionFilter> = {}): AsyncGenerator<SessionInfo, void> {
+    return this.#list('sessions', filter);
+  }
+
+  /** Its `result` holds the labels so far. */
+  getSession(id: string): Promise<SessionInfo> {
+    return this.#http.json('GET', ['sessions', id]);
+  }
+
+  /** Ends it if it is live, and erases it. */
+  async deleteSession(id: string): Promise<void> {
+    await this.#http.send('DELETE', ['sessions', id]);
+  }
+
+  /** As `exportResult`, on a session's labels so far. */
+  exportSessionResult(id: string, format: ExportFormat): Promise<string> {
+    return this.#http.text('GET', ['sessions', id, 'result'], { query: { format } });
+  }
+
+  /** As `labelTranscript`, on a session's labels so far. */
+  labelSessionTranscript(id: string, transcript: Upload | string, format?: TranscriptFormat): Promise<string> {
+    return this.#http.text('POST', ['sessions', id, 'transcript'], { query: { format }, file: transcript });
   }
 
   async listModels(): Promise<ModelInfo[]> {
-    return (await this.#json<{ models: ModelInfo[] }>('GET', ['models'])).models;
+    return (await this.#http.json<{ models: ModelInfo[] }>('GET', ['models'])).models;
   }
 
   getModel(id: string): Promise<ModelInfo> {
-    return this.#json('GET', ['models', id]);
+    return this.#http.json('GET', ['models', id]);
   }
 
   downloadModel(id: string): Promise<Blob> {
-    return this.#send('GET', ['models', id, 'file']);
+    return this.#http.send('GET', ['models', id, 'file']);
   }
 
   importModel(id: string, file: Upload): Promise<ModelInfo> {
-    return this.#json('PUT', ['models', id], { file });
+    return this.#http.json('PUT', ['models', id], { file });
   }
 
   async deleteModel(id: string): Promise<void> {
-    await this.#send('DELETE', ['models', id]);
+    await this.#http.send('DELETE', ['models', id]);
   }
 
   enrolSpeaker(group: string, name: string, file: Upload, options: { model?: string } = {}): Promise<EnrolledSpeaker> {
-    return this.#json('PUT', ['groups', group, 'speakers', name], { query: options, file });
+    return this.#http.json('PUT', ['groups', group, 'speakers', name], { query: options, file });
   }
 
   async listSpeakers(group: string): Promise<EnrolledSpeaker[]> {
-    return (await this.#json<{ speakers: EnrolledSpeaker[] }>('GET', ['groups', group, 'speakers'])).speakers;
+    return (await this.#http.json<{ speakers: EnrolledSpeaker[] }>('GET', ['groups', group, 'speakers'])).speakers;
   }
 
   async eraseSpeaker(group: string, name: string): Promise<void> {
-    await this.#send('DELETE', ['groups', group, 'speakers', name]);
+    await this.#http.send('DELETE', ['groups', group, 'speakers', name]);
   }
 
   /** A short-lived stand-in for the key, to hand to a browser. */
   createToken(request: Partial<TokenRequest> = {}): Promise<Token> {
-    return this.#json('POST', ['tokens'], { query: request });
+    return this.#http.json('POST', ['tokens'], { query: request });
   }
 
-  async #json<T>(method: string, path: string[], call?: Call): Promise<T> {
-    const text = await this.#text(method, path, call);
-    try {
-      return JSON.parse(text);
-    } catch {
-      throw new WhospokeError('connection_failed', `What answers at ${this.#base} is not whospoke.`);
+  async *#list<Item>(route: 'jobs' | 'sessions', filter: { cursor?: string }): AsyncGenerator<Item, void> {
+    type Page = Record<typeof route, Item[]> & { next_cursor: string | null };
+    for (let cursor: string | undefined | null = filter.cursor; cursor !== null; ) {
+      const page: Page = await this.#http.json('GET', [route], { query: { ...filter, cursor } });
+      yield* page[route];
+      cursor = page.next_cursor;
     }
   }
-
-  async #text(method: string, path: string[], call?: Call): Promise<string> {
-    // The byte order mark of a CSV is there for Excel.
-    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(
-      await (await this.#send(method, path, call)).arrayBuffer(),
-    );
-  }
-
-  async #send(method: string, path: string[], { query = {}, file, headers, signal }: Call = {}): Promise<Blob> {
-    const url = new URL(`${this.#base}/${path.map(pathPart).join('/')}`);
-    for (const [name, value] of Object.entries(query))
-      if (value !== undefined) url.searchParams.set(name, String(value));
-    const init = { method, headers: { ...this.#headers, ...headers }, body: file && formOf(file), signal };
-    let response: Response;
-    try {
-      response = await fetch(url, init);
-      if (response.ok) return await response.blob();
-    } catch (error) {
-      signal?.throwIfAborted();
-      // Browsers hide the cause; Node gives one.
-      const { message } = ((error as Error).cause ?? error) as Error;
-      throw new WhospokeError(
-        'connection_failed',
-        `Cannot reach ${url.origin} (${message}). Is whospoke serving there?`,
-      );
-    }
-    const problem: { code?: string; detail?: string } | null = await response.json().catch(() => null);
-    const fallback = `${url.origin} answered with HTTP status ${response.status}.`;
-    throw new WhospokeError(problem?.code ?? 'http_error', problem?.detail ?? fallback);
-  }
-}
-
-function pathPart(name: string): string {
-  // However they are escaped, these would lead to another route.
-  if (/^\.{0,2}$/.test(name)) throw new WhospokeError('invalid_option', `"${name}" cannot be a name or an id.`);
-  return encodeURIComponent(name);
-}
-
-function formOf(file: Upload): FormData {
-  const form = new FormData();
-  form.set('file', file instanceof Blob ? file : new Blob([file as BlobPart]));
-  return form;
 }

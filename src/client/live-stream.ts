@@ -124,10 +124,6 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
   }
 
   #receive(message: ServerMessage): void {
-    if (message.type === 'error' && message.fatal) {
-      this.#conclude(new WhospokeError(message.code, message.message, message.retry_after));
-      return;
-    }
     this.#unread.push(message);
     if (message.type === 'ready') ({ session: this.session, options: this.options } = message);
     if (message.type === 'speaker') this.speakers.set(message.id, message);

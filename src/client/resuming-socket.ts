@@ -1,6 +1,6 @@
-import { WhospokeError } from '../errors.js';
 import type { ReadyMessage, ServerMessage } from '../protocol/messages.js';
 import { Outbox, type Outgoing } from './outbox.js';
+import { connectionError, hangUp, listen, type SocketListener } from './socket.js';
 
 const MAX_UNSENT_BYTES = 512 * 1024;
 /** Kept while there is no connection: 8 minutes at 16 kHz, so that a live source need not wait. */
@@ -18,11 +18,6 @@ const [ACK, SNAPSHOT, END] = ['ack', 'snapshot', 'end'].map((type) => JSON.strin
 /** Opens a WebSocket: for a new session, or with the secret of one to resume. */
 export type Dial = (resume?: string) => WebSocket;
 
-interface Listener {
-  onMessage(message: ServerMessage): void;
-  onFailure(error: WhospokeError): void;
-}
-
 /** A session's connection, which replaces a lost socket and delivers each message exactly once. */
 export class ResumingSocket {
   readonly #outbox = new Outbox();
@@ -39,7 +34,7 @@ export class ResumingSocket {
 
   constructor(
     private readonly dial: Dial,
-    private readonly listener: Listener,
+    private readonly listener: Omit<SocketListener, 'onClose'>,
   ) {
     this.#socket = this.#connect();
   }
@@ -72,33 +67,25 @@ export class ResumingSocket {
 
   #connect(): WebSocket {
     const socket = this.dial(this.#ready?.resume);
-    let cause = '';
-    socket.onmessage = ({ data }) => this.#receive(data);
-    // Browsers hide the cause; Node gives one.
-    socket.onerror = (event) => (cause = (event as ErrorEvent).message);
-    socket.onclose = ({ code }) => this.#onLost(cause || `close code ${code}`);
+    listen(socket, {
+      onMessage: (message) => this.#receive(message),
+      onFailure: (error) => this.listener.onFailure(error),
+      onClose: (cause) => this.#onLost(cause),
+    });
     this.#awaitAnswer();
     return socket;
   }
 
   #hangUp(): void {
     clearTimeout(this.#timer);
-    this.#socket.onmessage = null;
-    this.#socket.onclose = null;
-    this.#socket.close(1000);
+    hangUp(this.#socket);
   }
 
   #awaitAnswer(): void {
     this.#timer = setTimeout(() => this.#onLost('no answer'), SILENCE_MILLISECONDS);
   }
 
-  #receive(text: string): void {
-    const message = parseMessage(text);
-    if (!message) {
-      const error = new WhospokeError('connection_failed', 'The server sent something that is not a whospoke message.');
-      this.listener.onFailure(error);
-      return;
-    }
+  #receive(message: ServerMessage): void {
     if (message.type === 'ready') this.#onReady(message);
     if (message.type === 'ack') this.#outbox.confirm(message);
     if (message.type === 'result' && this.#unansweredSnapshots > 0) this.#unansweredSnapshots--;
@@ -127,28 +114,16 @@ export class ResumingSocket {
     this.#hangUp();
     if (this.#state === 'ready') this.#lostAt = performance.now();
     this.#state = 'dialling';
-    const { origin } = new URL(this.#socket.url);
-    if (!this.#ready) {
-      const message = `Cannot connect to ${origin} (${cause}). Is whospoke serving there?`;
-      this.listener.onFailure(new WhospokeError('connection_failed', message));
-    } else if (performance.now() - this.#lostAt < 1000 * this.#ready.resume_seconds) {
+    if (this.#ready && performance.now() - this.#lostAt < 1000 * this.#ready.resume_seconds) {
       // At random, so that clients who were cut off together do not come back together.
       const pause = Math.random() * Math.min(FIRST_PAUSE_MILLISECONDS * 2 ** this.#tries++, LONGEST_PAUSE_MILLISECONDS);
       this.#timer = setTimeout(() => (this.#socket = this.#connect()), pause);
     } else {
-      this.listener.onFailure(new WhospokeError('connection_lost', `The connection to ${origin} was lost (${cause}).`));
+      this.listener.onFailure(connectionError(this.#socket, cause, this.#ready !== undefined));
     }
   }
 }
 
 function isQuestion(item: Outgoing): boolean {
   return item === ACK || item === SNAPSHOT || item === END;
-}
-
-function parseMessage(text: string): ServerMessage | undefined {
-  try {
-    return JSON.parse(text) ?? undefined;
-  } catch {
-    return undefined;
-  }
 }

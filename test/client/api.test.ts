@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Api, openMicrophone } from '../../src/client/index.js';
+import { Api, connect, openMicrophone } from '../../src/client/index.js';
 import { diarizeFile } from '../../src/index.js';
-import { samplePath, sampleWav, startService } from '../support/service.js';
+import { samplePath, samplePcm, sampleWav, startService } from '../support/service.js';
 
 const failure = (code, message = /./) => ({ name: 'WhospokeError', code, message: expect.stringMatching(message) });
 
@@ -29,6 +29,35 @@ test('runs a job, exports it, labels a transcript, and lists across pages', asyn
   expect(listed).toEqual([second.id, id]);
   await api.deleteJob(id);
   await expect(api.getJob(id)).rejects.toMatchObject(failure('not_found'));
+});
+
+test('lists, reads, exports, transcribes and erases sessions, live or finished', async () => {
+  const { url } = await startService();
+  const api = new Api(url);
+  const finished = await connect(url, { external_id: 'call 7' });
+  await finished.send(samplePcm(5));
+  const result = await finished.end();
+  const live = await connect(url);
+  const listed = [];
+  for await (const { id, status } of api.listSessions({ limit: 1 })) listed.push([id, status]);
+  expect(listed).toEqual([
+    [live.session, 'live'],
+    [finished.session, 'finished'],
+  ]);
+  expect((await api.getSession(finished.session)).result).toEqual(result);
+  expect(await api.exportSessionResult(finished.session, 'rttm')).toMatch(/^SPEAKER call_7 1 /);
+  expect(await api.labelSessionTranscript(finished.session, '1\n00:00:01,000 --> 00:00:03,000\nHi\n', 'text')).toBe(
+    '[00:00:01] s001: Hi\n',
+  );
+  await api.deleteSession(live.session);
+  await expect(async () => live.end()).rejects.toMatchObject(failure('erased'));
+  await expect(api.getSession(live.session)).rejects.toMatchObject(failure('not_found'));
+});
+
+test('says how long to wait past the rate limit', async () => {
+  const api = new Api((await startService({ rate_limit: 1 })).url);
+  await api.listModels();
+  await expect(api.listModels()).rejects.toMatchObject({ code: 'rate_limited', retryAfter: expect.any(Number) });
 });
 
 test('manages models and known speakers, whatever their names', async () => {

@@ -42,3 +42,8 @@ it.each([
     expect.objectContaining({ code: 'invalid_option', message: expect.stringMatching(message) }),
   );
 });
+
+it('text that a store would change is refused, and any other is kept', () => {
+  for (const external_id of ['a\0b', 'a\ud800']) expect(() => resolveOptions({ external_id })).toThrow(/valid Unicode/);
+  expect(resolveOptions({ external_id: 'Zoë\t📞' }).external_id).toBe('Zoë\t📞');
+});

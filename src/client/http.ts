@@ -1,0 +1,70 @@
+import { WhospokeError } from '../errors.js';
+import { bearerHeaders, routeUrl, serverUrl } from './address.js';
+
+/** A `File` also gives its name. In Node, `openAsBlob` sends a file without holding it in memory. */
+export type Upload = Blob | ArrayBuffer | ArrayBufferView;
+
+interface Call {
+  query?: object;
+  /** A string is the file's text. */
+  file?: Upload | string;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+/** Requests to one server. Every failure but an abort is a `WhospokeError`. */
+export class Http {
+  readonly #server: URL;
+  readonly #headers: Record<string, string>;
+
+  constructor(url: string | URL, key: string | undefined) {
+    const { origin, pathname } = serverUrl(url, 'http');
+    this.#server = new URL(origin + pathname);
+    this.#headers = bearerHeaders(key);
+  }
+
+  async json<T>(method: string, path: string[], call?: Call): Promise<T> {
+    const text = await this.text(method, path, call);
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new WhospokeError('connection_failed', `What answers at ${this.#server} is not whospoke.`);
+    }
+  }
+
+  async text(method: string, path: string[], call?: Call): Promise<string> {
+    const body = await this.send(method, path, call);
+    // The byte order mark of a CSV is there for Excel.
+    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await body.arrayBuffer());
+  }
+
+  async send(method: string, path: string[], { query, file, headers, signal }: Call = {}): Promise<Blob> {
+    const url = routeUrl(this.#server, path, query);
+    const body = file === undefined ? undefined : formOf(file);
+    let response: Response;
+    try {
+      response = await fetch(url, { method, headers: { ...this.#headers, ...headers }, body, signal });
+      if (response.ok) return await response.blob();
+    } catch (error) {
+      signal?.throwIfAborted();
+      // Browsers hide the cause; Node gives one.
+      const { message } = ((error as Error).cause ?? error) as Error;
+      throw new WhospokeError(
+        'connection_failed',
+        `Cannot reach ${url.origin} (${message}). Is whospoke serving there?`,
+      );
+    }
+    const problem: { code?: string; detail?: string } | null = await response.json().catch(() => null);
+    throw new WhospokeError(
+      problem?.code ?? 'http_error',
+      problem?.detail ?? `${url.origin} answered with HTTP status ${response.status}.`,
+      Number(response.headers.get('retry-after')) || undefined,
+    );
+  }
+}
+
+function formOf(file: Upload | string): FormData {
+  const form = new FormData();
+  form.set('file', file instanceof Blob ? file : new Blob([file as BlobPart]));
+  return form;
+}
