@@ -1,12 +1,14 @@
-import { createReadStream } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { WhospokeError } from '../errors.js';
 import { audioFormatSchema } from '../protocol/audio-format.js';
 import { codecs, type PcmFormat } from './encodings.js';
 import { decodeWithFfmpeg } from './ffmpeg.js';
-import { PcmReader } from './pcm-reader.js';
+import { lender, PcmReader } from './pcm-reader.js';
 import { checkWhole } from './truncation.js';
 import { isWav, MAX_WAV_HEADER_BYTES, parseWavHeader } from './wav-header.js';
+
+/** Few reads, whose samples still fit the second cache. */
+const READ_BYTES = 1 << 18;
 
 export interface AudioChunk {
   /** Interleaved, full scale 1. */
@@ -31,6 +33,11 @@ export interface ReadSettings {
  * files show that they were cut short only at their end, so an error can follow good chunks.
  */
 export async function* readAudioFile(path: string, settings: ReadSettings = {}): AsyncGenerator<AudioChunk> {
+  for await (const chunk of scanAudioFile(path, settings)) yield { ...chunk, samples: chunk.samples.slice() };
+}
+
+/** As `readAudioFile`, for a reader who keeps nothing: each chunk's samples are overwritten by the next. */
+export async function* scanAudioFile(path: string, settings: ReadSettings = {}): AsyncGenerator<AudioChunk> {
   const { name = path, signal } = settings;
   const { head, size } = await inspect(path, name);
   const seconds = plainWavSeconds(head, size);
@@ -60,9 +67,15 @@ async function inspect(path: string, name: string): Promise<{ head: Buffer; size
 
 async function* readWav(path: string, expectedSeconds: number): AsyncGenerator<AudioChunk> {
   const reader = new PcmReader(audioFormatSchema.parse({}));
-  for await (const bytes of createReadStream(path, { highWaterMark: 1 << 18 })) {
-    const samples = reader.push(bytes);
-    if (reader.format) yield { samples, format: reader.format, expectedSeconds };
+  const [bytes, lend] = [Buffer.allocUnsafe(READ_BYTES), lender(READ_BYTES)];
+  const handle = await open(path);
+  try {
+    for (let read = await handle.read(bytes); read.bytesRead > 0; read = await handle.read(bytes)) {
+      const samples = reader.push(bytes.subarray(0, read.bytesRead), lend);
+      if (reader.format) yield { samples, format: reader.format, expectedSeconds };
+    }
+  } finally {
+    await handle.close();
   }
   const samples = reader.flush();
   if (reader.format) yield { samples, format: reader.format, expectedSeconds };

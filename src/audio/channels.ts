@@ -1,17 +1,9 @@
+import { blend, deinterleave, scatter } from '../kernels/samples.js';
+
 /** A channel is turned over, or back, once its correlation with the others is this clear. Two talkers never reach it. */
 const OPPOSED_CORRELATION = 0.5;
 /** How long the correlation remembers. */
 const MEMORY_SECONDS = 5;
-
-/** Each channel of interleaved samples by itself. */
-export function deinterleave(samples: Float32Array, channels: number): Float32Array[] {
-  if (channels === 1) return [samples];
-  return Array.from({ length: channels }, (_, channel) => {
-    const own = new Float32Array(Math.floor(samples.length / channels));
-    for (let i = 0, at = channel; i < own.length; i++, at += channels) own[i] = samples[at];
-    return own;
-  });
-}
 
 /** Makes one signal of a stream's channels: their mean, with any that is in opposite phase turned over first. */
 export class MixDown {
@@ -39,29 +31,8 @@ export class MixDown {
         polarity.sign *= -1;
       }
       const share = 1 / (index + 2);
-      const gain = share * polarity.sign;
-      for (let i = 0; i < mix.length; i++) mix[i] = (1 - share) * mix[i] + gain * own[i];
+      blend(1 - share, mix, share * polarity.sign, own);
     });
     return mix;
   }
-}
-
-/** Sums of products about the means, so that a DC offset does not count. */
-function scatter(x: Float32Array, y: Float32Array): { xx: number; xy: number; yy: number } {
-  let sumX = 0;
-  let sumY = 0;
-  let xx = 0;
-  let xy = 0;
-  let yy = 0;
-  for (let i = 0; i < x.length; i++) {
-    const a = x[i] - x[0];
-    const b = y[i] - y[0];
-    sumX += a;
-    sumY += b;
-    xx += a * a;
-    xy += a * b;
-    yy += b * b;
-  }
-  const { length } = x;
-  return { xx: xx - (sumX * sumX) / length, xy: xy - (sumX * sumY) / length, yy: yy - (sumY * sumY) / length };
 }

@@ -11,6 +11,12 @@ const APPENDED_METADATA = /^(ID3|TAG|APETAGEX|id3 |LIST|JUNK|cue |bext|iXML|_PMX
 
 type Allocate = (length: number) => Float32Array;
 
+/** Hands out one array again and again, since a fresh one for each piece of audio would drive full collections. */
+export function lender(capacity: number): Allocate {
+  const lent = new Float32Array(capacity);
+  return (length) => (length <= capacity ? lent.subarray(0, length) : new Float32Array(length));
+}
+
 /**
  * Turns a byte stream, cut anywhere, into interleaved samples. A WAV header at its start overrides `declared`. Audio
  * past the end that the header gave is kept: some recorders send each piece as a WAV of its own, and one that is
@@ -37,6 +43,11 @@ export class PcmReader {
     return this.#format;
   }
 
+  /** Whether any byte has come. */
+  get started(): boolean {
+    return this.#format !== undefined || this.#headBytes > 0;
+  }
+
   /** `allocate` gives the array to fill, for a caller who has one to reuse. */
   push(received: Uint8Array, allocate: Allocate = (length) => new Float32Array(length)): Float32Array {
     const pieces: Buffer[] = [];
@@ -61,7 +72,7 @@ export class PcmReader {
     return this.#decode(pieces, allocate);
   }
 
-  /** Settles the format on the bytes so far and returns the samples held back. Call it at a gap and at the end. */
+  /** Settles the format on the bytes so far and returns the samples held back. Call it at the end, and at a gap once it has started. */
   flush(): Float32Array {
     if (this.#format) return new Float32Array();
     const rest = this.#open(this.#release(NO_BYTES));
@@ -121,7 +132,7 @@ export class PcmReader {
     const bytes = pieces.length > 1 ? Buffer.concat(pieces) : pieces[0];
     const { bytesPerSample, decode } = codecs[this.#format.encoding];
     const samples = allocate(Math.floor(bytes.length / bytesPerSample));
-    decode(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), samples);
+    decode(bytes, samples);
     const used = samples.length * bytesPerSample;
     this.#partialSample = used < bytes.length ? Buffer.from(bytes.subarray(used)) : NO_BYTES;
     return samples;

@@ -1,4 +1,4 @@
-import { runKernel, zeros } from '../kernels/runtime.js';
+import { runKernel, unfilled } from '../kernels/runtime.js';
 import { Backlog } from './backlog.js';
 
 /** The filter's length in samples of the lower rate: flat to 0.85 of that rate's Nyquist frequency, −60 dB past it. */
@@ -38,7 +38,7 @@ export class Resampler {
     }
     this.#backlog.append(samples);
     const count = Math.max(0, Math.ceil(((this.#backlog.length - taps + 1) * up - this.#position) / down));
-    const output = zeros(count);
+    const output = unfilled(count);
     const phases = this.#filters.length / taps;
     runKernel(
       'resample',

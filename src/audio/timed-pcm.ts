@@ -26,7 +26,8 @@ export class TimedPcmReader {
   #clusterMilliseconds = 0;
   #lastSeconds = -Infinity;
   #frames = 0;
-  #chunk = new Float32Array(CHUNK_SAMPLES);
+  readonly #chunk = new Float32Array(CHUNK_SAMPLES);
+  readonly #chunkBytes = new Uint8Array(this.#chunk.buffer);
   #filled = 0;
 
   /** `name` is for messages. Without `followsTimes`, packets are put end to end. */
@@ -39,7 +40,7 @@ export class TimedPcmReader {
     return this.#frames && this.#frames / this.format.sample_rate;
   }
 
-  /** The chunks of interleaved samples that `received` completes. */
+  /** The chunks of interleaved samples that `received` completes. Each overwrites the last. */
   *push(received: Buffer): Generator<Float32Array> {
     const bytes = this.#rest.length > 0 ? Buffer.concat([this.#rest, received]) : received;
     let offset = 0;
@@ -84,13 +85,13 @@ export class TimedPcmReader {
     const capacity = CHUNK_SAMPLES - (CHUNK_SAMPLES % this.format.channels);
     for (let done = 0; done < count; ) {
       const taken = Math.min(count - done, capacity - this.#filled);
-      const target = new Uint8Array(this.#chunk.buffer);
-      packet?.copy(target, this.#filled * SAMPLE_BYTES, done * SAMPLE_BYTES, (done + taken) * SAMPLE_BYTES);
+      if (packet)
+        packet.copy(this.#chunkBytes, this.#filled * SAMPLE_BYTES, done * SAMPLE_BYTES, (done + taken) * SAMPLE_BYTES);
+      else this.#chunk.fill(0, this.#filled, this.#filled + taken);
       done += taken;
       this.#filled += taken;
       if (this.#filled < capacity) return;
       yield this.flush();
-      this.#chunk = new Float32Array(CHUNK_SAMPLES);
       this.#filled = 0;
     }
   }

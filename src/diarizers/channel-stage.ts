@@ -1,6 +1,7 @@
-import { deinterleave, MixDown } from '../audio/channels.js';
+import { MixDown } from '../audio/channels.js';
 import { Resampler } from '../audio/resampler.js';
 import { EchoGate } from '../features/echo-gate.js';
+import { deinterleave } from '../kernels/samples.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 
 /** Takes a block of interleaved samples, and returns a block of each signal to diarize. */

@@ -1,4 +1,4 @@
-import { type ReadSettings, readAudioFile } from '../audio/audio-file.js';
+import { type ReadSettings, scanAudioFile } from '../audio/audio-file.js';
 import { WhospokeError } from '../errors.js';
 import type { OptionsInput } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
@@ -30,7 +30,7 @@ export async function voiceprintOfFile(path: string, settings: Omit<FileSettings
 async function hearFile(path: string, options: OptionsInput, settings: FileSettings): Promise<Diarizer> {
   const batch = { ...settings, batch: true };
   let diarizer: Diarizer | undefined;
-  for await (const { samples, format, expectedSeconds } of readAudioFile(path, settings)) {
+  for await (const { samples, format, expectedSeconds } of scanAudioFile(path, settings)) {
     diarizer ??= createDiarizer(options, format, batch);
     diarizer.push(samples);
     while (diarizer.busy) diarizer.step();

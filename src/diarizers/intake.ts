@@ -1,5 +1,6 @@
 import { Backlog } from '../audio/backlog.js';
 import { WhospokeError } from '../errors.js';
+import { peakOf } from '../kernels/samples.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 
 export const MAX_DURATION_SECONDS = 7 * 24 * 3600;
@@ -30,9 +31,7 @@ export class Intake {
   }
 
   push(samples: Float32Array): void {
-    for (let i = 0; i < samples.length; i++) {
-      if (!(Math.abs(samples[i]) <= MAX_SAMPLE)) throw this.#badSample(samples[i], i);
-    }
+    if (!(peakOf(samples) <= MAX_SAMPLE)) throw this.#badSample(samples);
     this.#advance(samples.length);
     this.#samples.append(samples);
   }
@@ -74,9 +73,10 @@ export class Intake {
     this.#received += count;
   }
 
-  #badSample(value: number, index: number): WhospokeError {
+  #badSample(samples: Float32Array): WhospokeError {
+    const index = samples.findIndex((sample) => !(Math.abs(sample) <= MAX_SAMPLE));
     const seconds = this.duration + index / this.format.channels / this.format.sample_rate;
-    const message = `The sample at ${seconds.toFixed(3)} s is ${value}, which is not audio. Is the encoding right?`;
+    const message = `The sample at ${seconds.toFixed(3)} s is ${samples[index]}, which is not audio. Is the encoding right?`;
     return new WhospokeError('invalid_audio', message);
   }
 }

@@ -29,6 +29,7 @@ export interface Method {
   readonly phase: Phase;
   /** While true it gets only `step`. */
   readonly busy: boolean;
+  /** Runs among temporaries: the method copies what it keeps of `samples`, and of any kernel's result. */
   push(samples: Float32Array): MethodEvent[];
   /** The audio stopped at `duration` seconds. */
   end(duration: number): MethodEvent[];

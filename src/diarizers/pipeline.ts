@@ -1,4 +1,5 @@
 import { WhospokeError } from '../errors.js';
+import { withTemporaries } from '../kernels/runtime.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 import type { DiarizerEvent, Phase } from '../protocol/events.js';
 import type { Options } from '../protocol/options.js';
@@ -110,11 +111,20 @@ export class Pipeline implements Diarizer {
         events.push(...this.methods.flatMap((method, lane) => this.#record(lane, method.end(this.duration))));
       } else {
         if (!this.#intake.ready) this.#input = 'flushed';
-        const blocks = this.#channels(this.#intake.take());
-        events.push(...this.methods.flatMap((method, lane) => this.#record(lane, method.push(blocks[lane]))));
+        events.push(...withTemporaries(() => this.#feedBlock()));
       }
     }
     return events;
+  }
+
+  #feedBlock(): DiarizerEvent[] {
+    const blocks = this.#channels(this.#intake.take());
+    return this.methods.flatMap((method, lane) =>
+      this.#record(
+        lane,
+        withTemporaries(() => method.push(blocks[lane])),
+      ),
+    );
   }
 
   #record(lane: number, events: MethodEvent[]): DiarizerEvent[] {

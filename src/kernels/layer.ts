@@ -1,5 +1,5 @@
 import { type Matrix, matrixOf } from './matrix.js';
-import { runKernel, zeros } from './runtime.js';
+import { runKernel, unfilled, zeros } from './runtime.js';
 
 // The parts of a network's layer besides its matrix product. Channel counts are multiples of 4.
 
@@ -20,7 +20,7 @@ export function patchesOf(input: Float32Array, patching: Patching): Matrix {
   const { inputs, taps, stride, window, shift } = patching;
   if (taps === 1 && stride === 1 && window === inputs) return matrixOf(input, inputs);
   const steps = stepsOf(input, patching);
-  const patches = zeros(steps * ((inputs - window) / shift + 1) * taps * window);
+  const patches = unfilled(steps * ((inputs - window) / shift + 1) * taps * window);
   move('gatherPatches', patches, input, steps, patching);
   return matrixOf(patches, taps * window);
 }

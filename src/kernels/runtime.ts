@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 
 type Kernel = (...parameters: number[]) => number;
-type Argument = number | Float32Array | Int32Array;
+type Argument = number | Float32Array | Int32Array | Uint8Array;
 
 // The same relative path holds from src/ and from dist/.
 const binary = readFileSync(new URL('../../dist/kernels.wasm', import.meta.url));
@@ -22,6 +22,7 @@ const stackStart = residentStart + RESIDENT_WORDS;
 const { buffer } = memory;
 const floats = new Float32Array(buffer);
 const integers = new Int32Array(buffer);
+const bytes = new Uint8Array(buffer);
 let stackTop = stackStart;
 let openScopes = 0;
 let residentTop = residentStart;
@@ -29,15 +30,16 @@ let residents = new WeakMap<Int32Array, Int32Array>();
 
 /**
  * Runs a kernel of src/kernels/assembly. Arrays become pointers. Those outside the kernels' memory are copied in, and
- * of these the ones among the first `written` arguments are copied back.
+ * of these the ones among the first `written` arguments, which are not bytes, are copied back.
  */
 export function runKernel(name: string, written: number, ...args: Argument[]): number {
   const top = stackTop;
   const parameters = args.map((arg) => {
     if (typeof arg === 'number') return arg;
     if (arg.buffer === buffer) return arg.byteOffset;
-    const start = reserve(arg.length);
-    (arg instanceof Float32Array ? floats : integers).set(arg, start);
+    const start = reserve(Math.ceil(arg.byteLength / 4));
+    if (arg instanceof Uint8Array) bytes.set(arg, start * 4);
+    else (arg instanceof Int32Array ? integers : floats).set(arg, start);
     return start * 4;
   });
   const result = kernels[name](...parameters);
@@ -45,7 +47,7 @@ export function runKernel(name: string, written: number, ...args: Argument[]): n
     const arg = args[index] as Float32Array | Int32Array;
     const start = parameters[index] / 4;
     if (arg.buffer !== buffer)
-      arg.set((arg instanceof Float32Array ? floats : integers).subarray(start, start + arg.length));
+      arg.set((arg instanceof Int32Array ? integers : floats).subarray(start, start + arg.length));
   }
   stackTop = top;
   return result;
@@ -65,7 +67,12 @@ export function withTemporaries<T>(work: () => T): T {
 
 /** An array for a result: temporary inside `withTemporaries`, ordinary outside. */
 export function zeros(length: number): Float32Array {
-  return openScopes > 0 ? new Float32Array(buffer, reserve(length) * 4, length).fill(0) : new Float32Array(length);
+  return openScopes > 0 ? unfilled(length).fill(0) : new Float32Array(length);
+}
+
+/** As `zeros`, for a result whose every value is about to be written. */
+export function unfilled(length: number): Float32Array {
+  return openScopes > 0 ? new Float32Array(buffer, reserve(length) * 4, length) : new Float32Array(length);
 }
 
 /** A copy, inside the kernels' memory, of weights that never change. Use it at once: a later call may displace it. */

@@ -1,8 +1,7 @@
-import { PcmReader } from '../audio/pcm-reader.js';
+import { lender, PcmReader } from '../audio/pcm-reader.js';
 import { createDiarizer } from '../diarizers/create.js';
 import type { Diarizer } from '../diarizers/diarizer.js';
 import { WhospokeError } from '../errors.js';
-import { withTemporaries } from '../kernels/runtime.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 import { speakerEventSchema } from '../protocol/events.js';
 import { errorMessage, type ServerMessage } from '../protocol/messages.js';
@@ -15,10 +14,8 @@ const TURN_BYTES = 16 * 1024;
 /** Reporting less often than this would stall a fast sender; more often, cost a real-time one a reply per message. */
 const REPORTED_COST = WINDOW_COST / 4;
 
-/** Shared by a thread's streams, since a diarizer copies what it keeps. A fresh array for each message would be garbage. */
-const scratch = new Float32Array(TURN_BYTES);
-const lendSamples = (length: number) =>
-  length <= scratch.length ? scratch.subarray(0, length) : new Float32Array(length);
+/** Shared by a thread's streams, since a diarizer copies what it keeps. */
+const lendSamples = lender(TURN_BYTES);
 
 /** One stream's diarizer on a worker thread, with the commands that wait for it. */
 export class HostedStream {
@@ -27,6 +24,8 @@ export class HostedStream {
   readonly #reader: PcmReader;
   /** Made once the opening bytes have shown the real format. */
   #diarizer: Diarizer | undefined;
+  /** Gaps before the first byte wait for the diarizer too, since a WAV header may follow them. */
+  #openingGapSeconds = 0;
   readonly #commands: Command[] = [];
   /** When each was read from its socket, and the same for the last to be obeyed. */
   readonly #readTimes: number[] = [];
@@ -102,6 +101,8 @@ export class HostedStream {
       this.#emit([command]);
     } else if (command.type === 'enrol') {
       this.#enrol(command.speaker, command.name);
+    } else if (command.type === 'gap' && !this.#reader.started) {
+      this.#openingGapSeconds += command.seconds;
     } else if (!this.#diarizer) {
       // The command comes round again once the held-back audio has been dealt with.
       this.#feed(this.#reader.flush());
@@ -122,12 +123,11 @@ export class HostedStream {
 
   #feed(samples: Float32Array): void {
     if (!this.#reader.format) return;
-    this.#diarizer ??= this.#createDiarizer(this.#reader.format);
-    const diarizer = this.#diarizer;
-    const { preset, split_channels } = this.#setup.options;
-    // Fresh arrays for the resampled audio would drive full collections. Only this path keeps none of its temporaries.
-    const keepsNone = preset === 'tuned' && !split_channels;
-    this.#emit(keepsNone ? withTemporaries(() => diarizer.push(samples)) : diarizer.push(samples));
+    if (!this.#diarizer) {
+      this.#diarizer = this.#createDiarizer(this.#reader.format);
+      this.#emit(this.#diarizer.gap(this.#openingGapSeconds));
+    }
+    this.#emit(this.#diarizer.push(samples));
   }
 
   #createDiarizer(format: Omit<AudioFormat, 'encoding'>): Diarizer {
@@ -153,7 +153,10 @@ export class HostedStream {
 
   /** A question must not settle the format: the rest of a WAV header may be on its way. */
   #diarizerSoFar(): Diarizer {
-    return this.#diarizer ?? this.#createDiarizer(this.#setup.format);
+    if (this.#diarizer) return this.#diarizer;
+    const standIn = this.#createDiarizer(this.#setup.format);
+    standIn.gap(this.#openingGapSeconds);
+    return standIn;
   }
 
   #result(): Result {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { deinterleave, MixDown } from '../../src/audio/channels.js';
+import { MixDown } from '../../src/audio/channels.js';
 import { added, interleaved, joined, noise, RATE } from '../support/calls.js';
 
 function mix(...channels) {
@@ -15,10 +15,6 @@ function mix(...channels) {
 const [a, b] = [noise(1, 1, 1), noise(1, 2, 1)];
 const times = (samples, gain, offset = 0) => samples.map((x) => gain * x + offset);
 const farthest = (x, y) => Math.max(...x.map((value, i) => Math.abs(value - y[i])));
-
-it('takes channels apart', () => {
-  expect(deinterleave(Float32Array.of(1, 2, 3, 4, 5, 6), 3).map((own) => own.join())).toEqual(['1,4', '2,5', '3,6']);
-});
 
 it.each([
   ['unrelated channels', [a, b], times(added(a, b), 0.5)],

@@ -6,7 +6,7 @@ import { samplePath } from '../support/sample.js';
 
 function decode(encoding, bytes: Buffer) {
   const samples = new Float32Array(bytes.length / codecs[encoding].bytesPerSample);
-  codecs[encoding].decode(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), samples);
+  codecs[encoding].decode(bytes, samples);
   return samples;
 }
 

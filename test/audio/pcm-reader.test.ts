@@ -28,7 +28,7 @@ const anyCut = (check) => fc.assert(fc.property(cuts, check), { numRuns: 25, exa
 it.each(Object.keys(codecs))('reads %s cut anywhere', (encoding) => {
   const bytes = samplePcm.subarray(32000, 32000 + 2400);
   const expected = new Float32Array(bytes.length / codecs[encoding].bytesPerSample);
-  codecs[encoding].decode(new DataView(bytes.buffer, bytes.byteOffset), expected);
+  codecs[encoding].decode(bytes, expected);
   const format = { ...declared, encoding };
   anyCut((sizes) => {
     expect(read(bytes, sizes, format)).toEqual({ samples: [...expected], format });

@@ -40,12 +40,16 @@ test('a DC offset passes with no click at the start', () => {
 test('how the input is cut changes nothing', () => {
   const input = noise(3000);
   fc.assert(
-    fc.property(fc.integer({ min: 8000, max: 96000 }), fc.integer({ min: 1, max: 700 }), (rate, size) => {
-      const resampler = new Resampler(rate, 16000);
-      const pieces = [];
-      for (let at = 0; at < input.length; at += size) pieces.push(...resampler.push(input.subarray(at, at + size)));
-      expect(largestDifference(pieces, new Resampler(rate, 16000).push(input))).toBe(0);
-    }),
-    { numRuns: 20 },
+    fc.property(
+      fc.oneof(fc.constantFrom(8000, 44100, 48000), fc.integer({ min: 8000, max: 96000 })),
+      fc.integer({ min: 1, max: 700 }),
+      (rate, size) => {
+        const resampler = new Resampler(rate, 16000);
+        const pieces = [];
+        for (let at = 0; at < input.length; at += size) pieces.push(...resampler.push(input.subarray(at, at + size)));
+        expect(largestDifference(pieces, new Resampler(rate, 16000).push(input))).toBe(0);
+      },
+    ),
+    { numRuns: 30 },
   );
 });

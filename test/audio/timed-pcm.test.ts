@@ -51,7 +51,9 @@ describe.runIf(needs('ffmpeg'))('times as a player shows them', () => {
       fc.property(fc.array(fc.oneof(fc.nat(1000), fc.nat(stream.length))), (places) => {
         const cuts = [0, ...places.sort((a, b) => a - b)];
         const reader = new TimedPcmReader('a', true);
-        const chunks = cuts.flatMap((cut, index) => [...reader.push(stream.subarray(cut, cuts[index + 1]))]);
+        const chunks = cuts.flatMap((cut, index) =>
+          Array.from(reader.push(stream.subarray(cut, cuts[index + 1])), (chunk) => chunk.slice()),
+        );
         const bytes = [...chunks, reader.flush()].map((chunk) => Buffer.from(chunk.buffer, 0, chunk.byteLength));
         expect(Buffer.concat(bytes).equals(raw)).toBe(true);
       }),

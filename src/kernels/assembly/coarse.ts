@@ -1,4 +1,5 @@
 import { mulAdd } from './math';
+import { peakOf } from './samples';
 import { addProduct, PANEL_DEPTH } from './tile';
 
 // Matrix products on 12-bit integers, which SIMD multiplies twice as fast as floats. Neighbours along the inner
@@ -106,13 +107,7 @@ function roundColumns(a: usize, height: i32, depth: i32, inner: i32, columnBytes
 }
 
 function levelOf(values: usize, count: i32): f32 {
-  // Positive floats sort as integers do, and the integer maximum has the shorter delay.
-  let peaks = i32x4.splat(0);
-  const end = values + count * 4;
-  for (; values + 16 <= end; values += 16) peaks = i32x4.max_s(peaks, f32x4.abs(v128.load(values)));
-  for (; values < end; values += 4) peaks = i32x4.max_s(peaks, f32x4.abs(v128.load32_splat(values)));
-  peaks = i32x4.max_s(peaks, v128.shuffle<f32>(peaks, peaks, 2, 3, 0, 1));
-  return max<f32>(1e-15, max(f32x4.extract_lane(peaks, 0), f32x4.extract_lane(peaks, 1))) / LEVELS;
+  return max<f32>(1e-15, peakOf(values, count)) / LEVELS;
 }
 
 /** Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits. */

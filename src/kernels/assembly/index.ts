@@ -7,3 +7,4 @@ export { logarithm } from './math';
 export { multiplyAdd } from './matrix';
 export { bestRows, scoreSelected, softmaxColumns } from './mixture';
 export { resample } from './resample';
+export { blend, decodeIntegers, peakOf, sumProducts, transpose } from './samples';

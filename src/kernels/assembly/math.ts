@@ -8,17 +8,6 @@ export function mulAdd(x: v128, y: v128, z: v128): v128 {
   return f32x4.add(f32x4.mul(x, y), z);
 }
 
-/** The dot product of two vectors whose length is a multiple of 8 floats. */
-export function dot(x: usize, y: usize, length: i32): f32 {
-  let low = f32x4.splat(0);
-  let high = f32x4.splat(0);
-  for (const end = x + length * 4; x < end; x += 32, y += 32) {
-    low = mulAdd(v128.load(x), v128.load(y), low);
-    high = mulAdd(v128.load(x, 16), v128.load(y, 16), high);
-  }
-  return sumLanes(f32x4.add(low, high));
-}
-
 /** eˣ = 2ⁿ·eʳ with |r| ≤ ½ ln 2, by Taylor's series. x is floored at −40, which keeps products clear of subnormals. */
 export function exp(x: v128): v128 {
   const floored = f32x4.pmax(x, f32x4.splat(-40));

@@ -1,4 +1,4 @@
-import { dot, exp, log } from './math';
+import { exp, log, mulAdd, sumLanes } from './math';
 
 // Score matrices have a row for each mixture and a column for each frame. The column count is a multiple of 4.
 
@@ -65,4 +65,15 @@ export function scoreSelected(
       store<f32>(scores + at, dot(mixtures + load<i32>(selected + at) * width * 4, frames + frame * width * 4, width));
     }
   }
+}
+
+/** The dot product of two vectors whose length is a multiple of 8 floats. */
+function dot(x: usize, y: usize, length: i32): f32 {
+  let low = f32x4.splat(0);
+  let high = f32x4.splat(0);
+  for (const end = x + length * 4; x < end; x += 32, y += 32) {
+    low = mulAdd(v128.load(x), v128.load(y), low);
+    high = mulAdd(v128.load(x, 16), v128.load(y, 16), high);
+  }
+  return sumLanes(f32x4.add(low, high));
 }
