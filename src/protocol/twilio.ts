@@ -72,7 +72,7 @@ export function parseTwilioMessage(bytes: Buffer): TwilioMessage | undefined {
   throw new WhospokeError('invalid_message', `Bad ${event} message: ${path.join('.')} ${message}.`);
 }
 
-export interface TwilioCall {
+export interface CallSetup {
   token: string | undefined;
   /** The track of each channel. */
   tracks: string[];
@@ -81,7 +81,7 @@ export interface TwilioCall {
 }
 
 /** Picks our parameters from the call's. If any has the prefix, those without it are someone else's. */
-export function describeCall({ callSid, tracks: given, customParameters }: TwilioStart): TwilioCall {
+export function describeCall({ callSid, tracks: given, customParameters }: TwilioStart): CallSetup {
   const parameters = customParameters ?? {};
   const prefixed = Object.keys(parameters).filter((name) => name.startsWith(PREFIX));
   const ours = prefixed.length

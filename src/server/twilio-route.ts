@@ -38,9 +38,13 @@ export function addTwilioRoute(
 
   async function open(socket: WebSocket, request: FastifyRequest, start: TwilioStart): Promise<TwilioCall> {
     const { token, tracks, query } = describeCall(start);
-    await access.identify(request, token ?? bearerOf(request.headers.authorization)).catch((error: WhospokeError) => {
+    // Twilio signs only the URL of a handshake, so its signature never changes, and can be listed as a key.
+    const { authorization, 'x-twilio-signature': signature } = request.headers;
+    const credential = token ?? bearerOf(authorization) ?? signature?.toString();
+    await access.identify(request, credential).catch((error: WhospokeError) => {
       if (token || error.code !== 'unauthorized') throw error;
-      throw new WhospokeError(error.code, 'Put <Parameter name="token" value="…"/> inside the <Stream>.');
+      const other = signature ? ", or list Twilio's signature of the URL in WHOSPOKE_API_KEYS" : '';
+      throw new WhospokeError(error.code, `Put <Parameter name="token" value="…"/> inside the <Stream>${other}.`);
     });
     assertGroupGranted(request.grant, query);
     const plan = await sessions.plan(request, query);

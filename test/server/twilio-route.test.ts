@@ -21,8 +21,8 @@ function speech(fromSeconds, seconds) {
 }
 
 /** Connects and starts a call as Twilio does. */
-async function dial(url, customParameters = {}, tracks = ['inbound']) {
-  const client = await openSocket(`${url}/stream/twilio`);
+async function dial(url, customParameters = {}, tracks = ['inbound'], headers = {}) {
+  const client = await openSocket(`${url}/stream/twilio`, { headers });
   onTestFinished(() => client.socket.terminate());
   const mediaFormat = { encoding: 'audio/x-mulaw', sampleRate: 8000, channels: 1 };
   client.send({ event: 'connected', protocol: 'Call', version: '1.0.0' });
@@ -131,6 +131,24 @@ test.each([
   expect(logs.find(({ msg }) => msg === 'call refused').reason).toMatch(cause);
   expect((await owner('GET /metrics')).body).toContain(`sessions_refused_total{code="${closed.last.code}"} 1`);
   expect(JSON.stringify(logs)).not.toContain(token);
+});
+
+test("Twilio's signature admits a call for the owner who lists it, and no other signature does", async () => {
+  // What twilio-node's getExpectedTwilioSignature gives for the URL in the docs and a made-up auth token.
+  const signature = 'c9VvtT4UrlWZkgQRqLWN9lysLwE=';
+  const { url, logs } = await startService({ api_keys: `${api_keys},ada:${signature}` });
+  const signed = (value, parameters = {}) => dial(url, parameters, ['inbound'], { 'X-Twilio-Signature': value });
+  const call = await signed(signature);
+  call.play([speech(0, 2)]);
+  expect((await call.stop()).code).toBe(1000);
+  expect((await sessionOf(caller(url, 'first-secret'))).status).toBe('finished');
+  expect(await (await signed(signature.toLowerCase())).closed).toMatchObject({
+    code: 4401,
+    last: { message: expect.stringMatching(/signature/) },
+  });
+  expect((await (await signed(signature, { token: 'wstok_old' })).closed).code).toBe(4401);
+  expect((await (await signed('unlisted', { token: 'first-secret' })).stop()).code).toBe(1000);
+  expect(JSON.stringify(logs)).not.toContain(signature);
 });
 
 test('a caller who has not started may not send much', async () => {
