@@ -40,10 +40,11 @@ export class Http {
 
   async send(method: string, path: string[], { query, file, headers, signal }: Call = {}): Promise<Blob> {
     const url = routeUrl(this.#server, path, query);
-    const body = file === undefined ? undefined : formOf(file);
+    // If it might have to send the body again, Node's fetch keeps all of it in memory. These two say that it will not.
+    const upload: RequestInit = file === undefined ? {} : { body: bodyOf(file), redirect: 'error', window: null };
     let response: Response;
     try {
-      response = await fetch(url, { method, headers: { ...this.#headers, ...headers }, body, signal });
+      response = await fetch(url, { method, headers: { ...this.#headers, ...headers }, signal, ...upload });
       if (response.ok) return await response.blob();
     } catch (error) {
       signal?.throwIfAborted();
@@ -63,8 +64,10 @@ export class Http {
   }
 }
 
-function formOf(file: Upload | string): FormData {
+/** A form would give a nameless file the name "blob", so that goes as the whole body. */
+function bodyOf(file: Upload | string): FormData | Blob {
+  if (!(file instanceof File)) return new Blob([file as BlobPart], { type: 'application/octet-stream' });
   const form = new FormData();
-  form.set('file', file instanceof Blob ? file : new Blob([file as BlobPart]));
+  form.set('file', file);
   return form;
 }

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { Api, connect, openMicrophone } from '../../src/client/index.js';
 import { diarizeFile } from '../../src/index.js';
 import { samplePath, samplePcm, sampleWav, startService } from '../support/service.js';
@@ -24,6 +26,7 @@ test('runs a job, exports it, labels a transcript, and lists across pages', asyn
 
   const second = await api.createJob(sampleWav, {}, { idempotencyKey: 'once' });
   expect((await api.createJob(sampleWav, {}, { idempotencyKey: 'once' })).id).toBe(second.id);
+  expect(second).not.toHaveProperty('filename');
   const listed = [];
   for await (const job of api.listJobs({ limit: 1 })) listed.push(job.id);
   expect(listed).toEqual([second.id, id]);
@@ -52,6 +55,16 @@ test('lists, reads, exports, transcribes and erases sessions, live or finished',
   await api.deleteSession(live.session);
   await expect(async () => live.end()).rejects.toMatchObject(failure('erased'));
   await expect(api.getSession(live.session)).rejects.toMatchObject(failure('not_found'));
+});
+
+test('an upload is not kept in memory to follow a redirect', async () => {
+  const { url } = await startService();
+  const proxy = createServer((request, response) => response.writeHead(307, { location: url + request.url }).end());
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => proxy.close());
+  const api = new Api(`http://127.0.0.1:${proxy.address().port}`);
+  expect(await api.listSpeakers('staff')).toEqual([]);
+  await expect(api.createJob(new Uint8Array(8))).rejects.toMatchObject(failure('connection_failed', /redirect/));
 });
 
 test('says how long to wait past the rate limit', async () => {
