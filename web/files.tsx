@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Job } from '../src/client/index.js';
+import { useAttempts } from './attempts.js';
 import { FileButton, Options, Problem } from './controls.js';
+import { EarlierJobs } from './earlier-jobs.js';
 import { type Finished, Recording } from './recording.js';
-import { fetchSample, optionsOf, useAttempts, useService } from './service.js';
+import { optionsOf, useService } from './service.js';
+import { fetchSample } from './sources.js';
 
-export function Files(): JSX.Element {
+export function Files({ isShown }: { isShown: boolean }): JSX.Element {
   const service = useService();
   const { problem, busy, attempt } = useAttempts();
   const [pending, setPending] = useState<{ name: string; job?: Job }>();
@@ -22,7 +25,7 @@ export function Files(): JSX.Element {
     const { id } = await service.api.createJob(file, optionsOf(service), { signal });
     try {
       const onProgress = (job: Job) => setPending({ name: file.name, job });
-      setFinished({ id, file, result: await service.api.waitForResult(id, { signal, onProgress }) });
+      setFinished({ id, name: file.name, file, result: await service.api.waitForResult(id, { signal, onProgress }) });
     } finally {
       if (signal.aborted) await service.api.deleteJob(id);
     }
@@ -62,12 +65,7 @@ export function Files(): JSX.Element {
       </div>
       <Problem text={problem} />
       {finished ? (
-        <Recording
-          key={finished.id}
-          {...finished}
-          onAgain={() => open(finished.file)}
-          onErased={() => setFinished(undefined)}
-        />
+        <Recording key={finished.id} {...finished} onAgain={open} onClose={() => setFinished(undefined)} />
       ) : busy && pending ? (
         <div class="card empty">
           <h2>{pending.name}</h2>
@@ -85,6 +83,7 @@ export function Files(): JSX.Element {
           <p class="hint">Audio or video. The service deletes it as soon as the speakers are found.</p>
         </div>
       )}
+      {isShown && !finished && !busy && <EarlierJobs onOpen={setFinished} />}
     </>
   );
 }

@@ -1,3 +1,5 @@
+import type { Job } from '../src/client/index.js';
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
@@ -10,9 +12,6 @@ export function withoutExtension(filename: string): string {
   return filename.replace(/(?<=.)\.[^.]*$/, '');
 }
 
-export function saveFile(name: string, content: BlobPart): void {
-  const href = URL.createObjectURL(new Blob([content]));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  // Some browsers read it only after their user has chosen a folder.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+export function jobName({ filename, external_id, id }: Job): string {
+  return filename ?? external_id ?? id;
 }

@@ -5,6 +5,7 @@ import { clock } from '../src/timeline/clock.js';
 import type { Span } from '../src/timeline/segment.js';
 import { type TalkTime, talkTimes } from '../src/timeline/talk-time.js';
 import { count, speakerName } from './format.js';
+import { Naming } from './naming.js';
 
 const COLOURS = 7;
 const TICK_STEPS_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400];
@@ -177,49 +178,6 @@ function Bars({ track, view: { start: from, end: to } }: { track: Segment[]; vie
     }
   }, [track, from, to, width]);
   return <canvas ref={canvas} />;
-}
-
-function Naming({ name, onName }: { name: string | undefined; onName: (name: string) => void }): JSX.Element {
-  const [draft, setDraft] = useState<string>();
-  const input = useRef<HTMLInputElement>(null);
-  const button = useRef<HTMLButtonElement>(null);
-  const isOpen = draft !== undefined;
-  const wasOpen = useRef(false);
-  useLayoutEffect(() => {
-    if (isOpen) input.current?.focus();
-    else if (wasOpen.current) button.current?.focus();
-    wasOpen.current = isOpen;
-  }, [isOpen]);
-  function submit(event: Event): void {
-    event.preventDefault();
-    if (draft?.trim()) onName(draft.trim());
-    setDraft(undefined);
-  }
-  if (!isOpen) {
-    return (
-      <button ref={button} type="button" class="quiet" onClick={() => setDraft(name ?? '')}>
-        Name…
-      </button>
-    );
-  }
-  return (
-    <form class="row" onSubmit={submit} onKeyDown={({ key }) => key === 'Escape' && setDraft(undefined)}>
-      <input
-        ref={input}
-        aria-label="Their name"
-        placeholder="Their name"
-        maxLength={64}
-        value={draft}
-        onInput={(event) => setDraft(event.currentTarget.value)}
-      />
-      <button type="submit" class="primary">
-        Remember this voice
-      </button>
-      <button type="button" onClick={() => setDraft(undefined)}>
-        Cancel
-      </button>
-    </form>
-  );
 }
 
 function percentAlong({ start, end }: Span, seconds: number): string {

@@ -2,11 +2,13 @@ import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { connect, type LiveStream, type Result, type Segment, type Speaker } from '../src/client/index.js';
 import { clock } from '../src/timeline/clock.js';
+import { useAttempts } from './attempts.js';
 import { clearSpeech } from './clear-speech.js';
 import { Options, Problem } from './controls.js';
-import { count, saveFile, speakerName } from './format.js';
+import { saveFile } from './downloads.js';
+import { count, speakerName } from './format.js';
 import { colourClass, Lanes } from './lanes.js';
-import { enrolVoice, isTuned, optionsOf, serviceUrl, useAttempts, useService } from './service.js';
+import { enrolVoice, isTuned, optionsOf, serviceUrl, useService } from './service.js';
 import { levelOf, microphoneSource, type Source, sampleSource } from './sources.js';
 import { Tape } from './tape.js';
 

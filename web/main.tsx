@@ -1,11 +1,12 @@
 import { type JSX, render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Api, type ModelInfo } from '../src/client/index.js';
+import { isUnauthorized } from './attempts.js';
 import { Problem } from './controls.js';
 import { Files } from './files.js';
 import { Live } from './live.js';
 import { Models } from './models.js';
-import { type Choices, isUnauthorized, type Service, ServiceContext, serviceUrl } from './service.js';
+import { type Choices, type Service, ServiceContext, serviceUrl } from './service.js';
 import { Speakers } from './speakers.js';
 
 const pages = { '#live': 'Live', '#files': 'Files', '#speakers': 'Speakers and models' };
@@ -82,7 +83,7 @@ function Console(): JSX.Element {
               <Live />
             </div>
             <div class="page" hidden={needsKey || page !== '#files'}>
-              <Files />
+              <Files isShown={!needsKey && page === '#files'} />
             </div>
             {!needsKey && page === '#speakers' && (
               <div class="page">

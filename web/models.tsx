@@ -1,7 +1,9 @@
 import type { JSX } from 'preact';
+import { useAttempts } from './attempts.js';
 import { FileButton, Problem } from './controls.js';
-import { saveFile, withoutExtension } from './format.js';
-import { useAttempts, useService } from './service.js';
+import { saveFile } from './downloads.js';
+import { withoutExtension } from './format.js';
+import { useService } from './service.js';
 
 export function Models(): JSX.Element {
   const { api, models, reloadModels, choices, choose } = useService();

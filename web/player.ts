@@ -21,8 +21,8 @@ export interface Player {
   pan(pixels: number): void;
 }
 
-/** Plays a recording and draws its waveform, and says which part is in view. */
-export function usePlayer(file: File, duration: number): Player {
+/** Plays a recording and draws its waveform, and says which part is in view. Without a file, all of it is. */
+export function usePlayer(file: File | undefined, duration: number): Player {
   const container = useRef<HTMLDivElement>(null);
   const surfer = useRef<WaveSurfer>(undefined);
   const [view, setView] = useState<Span>({ start: 0, end: duration });
@@ -30,9 +30,10 @@ export function usePlayer(file: File, duration: number): Player {
   const [playing, setPlaying] = useState(false);
   const [progress, setProgress] = useState(0);
   const [problem, setProblem] = useState<string>();
-  const cannotPlay = `This browser cannot play ${file.name}. The labels and downloads are not affected.`;
+  const cannotPlay = `This browser cannot play ${file?.name}. The labels and downloads are not affected.`;
 
   useEffect(() => {
+    if (!file) return undefined;
     const url = URL.createObjectURL(file);
     const gone = new AbortController();
     const wave = WaveSurfer.create({

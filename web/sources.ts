@@ -1,6 +1,7 @@
 import { openMicrophone, type StreamQuery } from '../src/client/index.js';
-import { fetchSample, sampleUrl, serviceUrl } from './service.js';
+import { serviceUrl } from './service.js';
 
+const SAMPLE_URL = `${serviceUrl}assets/sample.wav`;
 const SAMPLE_BYTES_PER_SECOND = 32000;
 const WAV_HEADER_BYTES = 44;
 
@@ -14,10 +15,16 @@ export function microphoneSource(): Promise<Source> {
   return openMicrophone({ workletUrl: `${serviceUrl}assets/microphone-worklet.js` });
 }
 
+export async function fetchSample(): Promise<File> {
+  const response = await fetch(SAMPLE_URL).catch(() => undefined);
+  if (!response?.ok) throw new Error('The sample cannot be fetched. Is whospoke still serving?');
+  return new File([await response.blob()], 'conversation.wav');
+}
+
 /** The bundled conversation, played aloud and handed over at the same pace. */
 export async function sampleSource(): Promise<Source> {
   const bytes = (await (await fetchSample()).arrayBuffer()).slice(WAV_HEADER_BYTES);
-  const player = new Audio(sampleUrl);
+  const player = new Audio(SAMPLE_URL);
   let isOpen = true;
   return {
     format: { sample_rate: SAMPLE_BYTES_PER_SECOND / 2, encoding: 'pcm_s16le', channels: 1 },

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { EnrolledSpeaker } from '../src/client/index.js';
+import { useAttempts } from './attempts.js';
 import { FileButton, Problem } from './controls.js';
-import { enrolVoice, useAttempts, useService } from './service.js';
+import { enrolVoice, useService } from './service.js';
 
 export function Speakers(): JSX.Element {
   const service = useService();

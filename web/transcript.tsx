@@ -3,10 +3,14 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Speaker } from '../src/client/index.js';
 import { clock } from '../src/timeline/clock.js';
 import type { Span } from '../src/timeline/segment.js';
+import { useAttempts } from './attempts.js';
 import { FileButton, Problem } from './controls.js';
-import { saveFile, speakerName, withoutExtension } from './format.js';
+import { Downloads, saveFile } from './downloads.js';
+import { speakerName, withoutExtension } from './format.js';
 import { colourClass } from './lanes.js';
-import { useAttempts, useService } from './service.js';
+import { useService } from './service.js';
+
+const formatNames = { text: 'Text', vtt: 'VTT', srt: 'SRT', json: 'JSON' };
 
 interface Turn extends Span {
   speaker: string | null;
@@ -16,7 +20,7 @@ interface Turn extends Span {
 interface TranscriptProps {
   job: string;
   speakers: readonly Speaker[];
-  onPlay(span: Span): void;
+  onPlay?: (span: Span) => void;
 }
 
 export function Transcript({ job, speakers, onPlay }: TranscriptProps): JSX.Element {
@@ -33,7 +37,7 @@ export function Transcript({ job, speakers, onPlay }: TranscriptProps): JSX.Elem
     setTranscript({ file, turns: joinTurns(segments) });
   }
 
-  async function download(file: File, format: 'text' | 'vtt' | 'srt' | 'json'): Promise<void> {
+  async function download(file: File, format: keyof typeof formatNames): Promise<void> {
     const name = `${withoutExtension(file.name)}.speakers.${format === 'text' ? 'txt' : format}`;
     saveFile(name, await api.labelTranscript(job, file, format));
   }
@@ -48,7 +52,8 @@ export function Transcript({ job, speakers, onPlay }: TranscriptProps): JSX.Elem
             type="button"
             class="quiet"
             aria-label={`Play from ${clock(turn.start)}`}
-            onClick={() => play.current(turn)}
+            disabled={!play.current}
+            onClick={() => play.current?.(turn)}
           >
             {clock(turn.start)}
           </button>
@@ -70,14 +75,12 @@ export function Transcript({ job, speakers, onPlay }: TranscriptProps): JSX.Elem
       {transcript ? (
         <>
           <ol class="turns">{list}</ol>
-          <div class="row footer">
-            <span class="hint">Download with speakers</span>
-            {(['text', 'vtt', 'srt', 'json'] as const).map((format) => (
-              <button key={format} type="button" onClick={() => attempt(() => download(transcript.file, format))}>
-                {format === 'text' ? 'Text' : format.toUpperCase()}
-              </button>
-            ))}
-          </div>
+          <Downloads
+            title="Download with speakers"
+            formats={formatNames}
+            busy={busy}
+            onChoose={(format) => attempt(() => download(transcript.file, format))}
+          />
         </>
       ) : (
         <p class="hint">Add SRT, WebVTT or Whisper's JSON to read it by speaker.</p>

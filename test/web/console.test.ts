@@ -114,6 +114,28 @@ describe.runIf(needs('chromium'))('in Chromium', { timeout: 180_000 }, () => {
     await page.getByText('Drop a recording here').waitFor();
   });
 
+  test('lists earlier jobs, and finds, opens and erases them', async () => {
+    const { url } = await startService();
+    const api = new Api(url);
+    const result = await api.diarize(new File([sampleWav], '<b>old.wav'), { external_id: 'call-1' });
+    const page = await openPage(browser, url);
+    const broken = [];
+    for (let i = 0; i < 20; i++) broken.push(await api.createJob(sampleWav.subarray(0, 20)));
+    await page.getByRole('link', { name: 'Files' }).click();
+    const rows = lane(page, 'Earlier jobs').getByRole('listitem');
+    await rows.first().getByText('Failed: ').waitFor();
+    expect(await rows.getByRole('heading').allTextContents()).toEqual(broken.map(({ id }) => id).reverse());
+    await button(page, 'Show more').click();
+    await button(page, 'Open <b>old.wav').click();
+    await lane(page, 'Speaker 3').waitFor();
+    expect(await button(page, 'Play').count()).toBe(0);
+    expect(JSON.parse((await download(page, 'JSON')).text)).toEqual(result);
+    await button(page, 'Close').click();
+    await page.getByLabel('Find by external id').fill('call-1');
+    await button(page, 'Erase <b>old.wav').click();
+    await page.getByText('No job has that id').waitFor();
+  });
+
   test('takes a file that is dropped on any page', async () => {
     const page = await openPage(browser, (await startService()).url);
     await button(page, 'Play the sample').waitFor();
