@@ -36,25 +36,16 @@ export class Resampler {
       // Centres the filter on the first sample, without the click that zeros would make of a DC offset.
       this.#backlog.append(new Float32Array(taps / 2 - 1).fill(samples[0]));
     }
-    this.#backlog.append(samples);
-    const count = Math.max(0, Math.ceil(((this.#backlog.length - taps + 1) * up - this.#position) / down));
+    // Only what the next call needs is kept, which makes a stream small.
+    const input = unfilled(this.#backlog.length + samples.length);
+    input.set(samples, this.#backlog.length);
+    input.set(this.#backlog.take(this.#backlog.length));
+    const count = Math.max(0, Math.ceil(((input.length - taps + 1) * up - this.#position) / down));
     const output = unfilled(count);
     const phases = this.#filters.length / taps;
-    runKernel(
-      'resample',
-      1,
-      output,
-      this.#backlog.values,
-      this.#filters,
-      count,
-      taps,
-      phases,
-      this.#position,
-      up,
-      down,
-    );
+    runKernel('resample', 1, output, input, this.#filters, count, taps, phases, this.#position, up, down);
     const advance = this.#position + count * down;
-    this.#backlog.take(Math.floor(advance / up));
+    this.#backlog.append(input.subarray(Math.floor(advance / up)));
     this.#position = advance % up;
     return output;
   }

@@ -2,20 +2,20 @@
 import { Command } from 'commander';
 import { isUserError } from '../errors.js';
 import { version } from '../version.js';
-import { diarizeCommand } from './diarize.js';
-import { labelCommand } from './label.js';
-import { scoreCommand } from './score.js';
-import { serveCommand } from './serve.js';
-import { streamCommand } from './stream.js';
-import { trainCommand } from './train.js';
+
+const commands = new Map<string, () => Promise<Command>>([
+  ['serve', async () => (await import('./serve.js')).serveCommand()],
+  ['stream', async () => (await import('./stream.js')).streamCommand()],
+  ['diarize', async () => (await import('./diarize.js')).diarizeCommand()],
+  ['label', async () => (await import('./label.js')).labelCommand()],
+  ['score', async () => (await import('./score.js')).scoreCommand()],
+  ['train', async () => (await import('./train.js')).trainCommand()],
+]);
 
 const program = new Command('whospoke').description('Says who spoke when.').version(version);
-program.addCommand(serveCommand());
-program.addCommand(streamCommand());
-program.addCommand(diarizeCommand());
-program.addCommand(labelCommand());
-program.addCommand(scoreCommand());
-program.addCommand(trainCommand());
+// Loading is most of a short run, so a command that is named loads alone.
+const named = commands.get(process.argv[2]);
+for (const load of named ? [named] : commands.values()) program.addCommand(await load());
 
 // A reader that has seen enough, such as `head`, closes the pipe.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -21,13 +21,13 @@ export function patchesOf(input: Float32Array, patching: Patching): Matrix {
   if (taps === 1 && stride === 1 && window === inputs) return matrixOf(input, inputs);
   const steps = stepsOf(input, patching);
   const patches = unfilled(steps * ((inputs - window) / shift + 1) * taps * window);
-  move('gatherPatches', patches, input, steps, patching);
+  move('gather', patches, input, steps, patching);
   return matrixOf(patches, taps * window);
 }
 
 /** The gradient of `patchesOf`: adds each patch to the place in `input` that it came from. */
 export function addPatches(input: Float32Array, patches: Float32Array, patching: Patching): Float32Array {
-  move('addPatches', input, patches, stepsOf(input, patching), patching);
+  move('back', input, patches, stepsOf(input, patching), patching);
   return input;
 }
 
@@ -35,20 +35,18 @@ function stepsOf(input: Float32Array, { inputs, taps, dilation, stride }: Patchi
   return Math.max(0, Math.floor((input.length / inputs - (taps - 1) * dilation - 1) / stride) + 1);
 }
 
-function move(kernel: string, to: Float32Array, from: Float32Array, steps: number, patching: Patching): void {
+function move(
+  direction: 'gather' | 'back',
+  to: Float32Array,
+  from: Float32Array,
+  steps: number,
+  patching: Patching,
+): void {
   const { inputs, taps, dilation, stride, window, shift } = patching;
+  // biome-ignore format: grouped by meaning
   runKernel(
-    kernel,
-    1,
-    to,
-    from,
-    steps,
-    stride * inputs,
-    (inputs - window) / shift + 1,
-    shift,
-    taps,
-    dilation * inputs,
-    window,
+    'movePatches', 1, to, from, direction === 'back' ? 1 : 0,
+    steps, stride * inputs, (inputs - window) / shift + 1, shift, taps, dilation * inputs, window,
   );
 }
 

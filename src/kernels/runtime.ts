@@ -34,14 +34,8 @@ let residents = new WeakMap<Int32Array, Int32Array>();
  */
 export function runKernel(name: string, written: number, ...args: Argument[]): number {
   const top = stackTop;
-  const parameters = args.map((arg) => {
-    if (typeof arg === 'number') return arg;
-    if (arg.buffer === buffer) return arg.byteOffset;
-    const start = reserve(Math.ceil(arg.byteLength / 4));
-    if (arg instanceof Uint8Array) bytes.set(arg, start * 4);
-    else (arg instanceof Int32Array ? integers : floats).set(arg, start);
-    return start * 4;
-  });
+  const parameters: number[] = [];
+  for (const arg of args) parameters.push(typeof arg === 'number' ? arg : addressOf(arg));
   const result = kernels[name](...parameters);
   for (let index = 0; index < written; index++) {
     const arg = args[index] as Float32Array | Int32Array;
@@ -51,6 +45,14 @@ export function runKernel(name: string, written: number, ...args: Argument[]): n
   }
   stackTop = top;
   return result;
+}
+
+function addressOf(array: Exclude<Argument, number>): number {
+  if (array.buffer === buffer) return array.byteOffset;
+  const start = reserve(Math.ceil(array.byteLength / 4));
+  if (array instanceof Uint8Array) bytes.set(array, start * 4);
+  else (array instanceof Int32Array ? integers : floats).set(array, start);
+  return start * 4;
 }
 
 /** While `work` runs, `zeros` hands out arrays that need no copying and no garbage collection. None may outlive it. */

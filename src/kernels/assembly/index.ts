@@ -2,7 +2,7 @@ export { multiplyCoarse, packCoarse } from './coarse';
 export { distortions, organise } from './codebook';
 export { transform } from './fft';
 export { filterBank } from './filter-bank';
-export { activate, addPatches, combine, gate, gatherPatches, moments } from './layer';
+export { activate, combine, gate, moments, movePatches } from './layer';
 export { logarithm } from './math';
 export { multiplyAdd } from './matrix';
 export { bestRows, scoreSelected, softmaxColumns } from './mixture';

@@ -2,9 +2,11 @@ import { mulAdd } from './math';
 
 // src/kernels/layer.ts says what each of these computes. Sizes and distances count floats.
 
-export function gatherPatches(
-  patches: usize,
-  input: usize,
+/** Copies the input's windows to the patches or, `back`, adds the patches to those windows. */
+export function movePatches(
+  to: usize,
+  from: usize,
+  back: bool,
   steps: i32,
   stepDistance: i32,
   places: i32,
@@ -13,39 +15,28 @@ export function gatherPatches(
   tapDistance: i32,
   window: i32,
 ): void {
+  const input = back ? to : from;
+  let patches = back ? from : to;
   for (let step = 0; step < steps; step++) {
     for (let place = 0; place < places; place++) {
-      for (let tap = 0; tap < taps; tap++, patches += window * 4) {
-        copy(patches, input + (step * stepDistance + place * shift + tap * tapDistance) * 4, window * 4);
+      let source = input + (step * stepDistance + place * shift) * 4;
+      for (let tap = 0; tap < taps; tap++, patches += window * 4, source += tapDistance * 4) {
+        if (back) add(source, patches, window * 4);
+        else copy(patches, source, window * 4);
       }
     }
   }
 }
 
 function copy(to: usize, from: usize, bytes: i32): void {
-  let at = 0;
-  for (; at + 16 <= bytes; at += 16) v128.store(to + at, v128.load(from + at));
-  if (at < bytes) store<u64>(to + at, load<u64>(from + at));
-}
-
-export function addPatches(
-  input: usize,
-  patches: usize,
-  steps: i32,
-  stepDistance: i32,
-  places: i32,
-  shift: i32,
-  taps: i32,
-  tapDistance: i32,
-  window: i32,
-): void {
-  for (let step = 0; step < steps; step++) {
-    for (let place = 0; place < places; place++) {
-      for (let tap = 0; tap < taps; tap++, patches += window * 4) {
-        add(input + (step * stepDistance + place * shift + tap * tapDistance) * 4, patches, window * 4);
-      }
-    }
+  for (; bytes >= 64; bytes -= 64, to += 64, from += 64) {
+    v128.store(to, v128.load(from));
+    v128.store(to, v128.load(from, 16), 16);
+    v128.store(to, v128.load(from, 32), 32);
+    v128.store(to, v128.load(from, 48), 48);
   }
+  for (; bytes >= 16; bytes -= 16, to += 16, from += 16) v128.store(to, v128.load(from));
+  if (bytes > 0) store<u64>(to, load<u64>(from));
 }
 
 function add(to: usize, from: usize, bytes: i32): void {

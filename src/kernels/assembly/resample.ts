@@ -15,8 +15,8 @@ export function resample(
   up: i32,
   down: i32,
 ): void {
-  const wholeBytes = (down / up) * 4;
   const fraction = down % up;
+  const whole = down / up;
   for (; count > 0; count -= 4 * up, output += 3 * up * 4, input += 3 * down * 4) {
     const inFours = count >= 4 * up;
     for (const end = output + (inFours ? up : count) * 4; output < end; output += 4) {
@@ -26,7 +26,7 @@ export function resample(
       position += fraction;
       const carry = i32(position >= up);
       position -= carry * up;
-      input += wholeBytes + carry * 4;
+      input += (whole + carry) * 4;
     }
   }
 }

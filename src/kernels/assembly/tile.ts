@@ -23,8 +23,9 @@ export function addProduct<T>(
   for (let row = 0; row < rows; row += 2, a += 2 * aRowBytes, c += 2 * cRowBytes) {
     const paired = row + 1 < rows;
     multiplyTile<T>(a, paired ? a + aRowBytes : a, panel, depth, aColumnBytes);
-    addRow<T>(c, tile, width, scale);
-    if (paired) addRow<T>(c + cRowBytes, tile + 64, width, scale);
+    // One call site, so that the compiler inlines it.
+    for (let lower = 0; lower <= i32(paired); lower++)
+      addRow<T>(c + lower * cRowBytes, tile + lower * 64, width, scale);
   }
 }
 
