@@ -1,28 +1,33 @@
-FROM node:22-bookworm-slim AS build
+ARG BASE=node:22-bookworm-slim
+
+FROM $BASE AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --ignore-scripts
+RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json tsconfig.build.json ./
 COPY src src
 COPY scripts scripts
 COPY web web
-RUN npm run build && npm prune --omit=dev --ignore-scripts
-
-FROM node:22-bookworm-slim
-RUN apt-get update && apt-get install -y --no-install-recommends ffmpeg && rm -rf /var/lib/apt/lists/*
-WORKDIR /app
-COPY package.json LICENSE ./
+RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+COPY LICENSE ./
 COPY models models
 COPY samples samples
-COPY --from=build /app/node_modules node_modules
-COPY --from=build /app/dist dist
-RUN chmod +x dist/cli/main.js && ln -s /app/dist/cli/main.js /usr/local/bin/whospoke \
-  && install -d -m 700 -o node -g node /data
+# COPY keeps the checkout's modes, and under a strict umask only root could read these.
+RUN rm -rf src scripts web tsconfig*.json node_modules/@libsql/*-musl && chmod -R a+rX . && chmod a+x dist/cli/main.js
+
+FROM $BASE
+RUN apt-get update && apt-get install -y --no-install-recommends ffmpeg tini && rm -rf /var/lib/apt/lists/*
+COPY --from=build /app /app
+RUN ln -s /app/dist/cli/main.js /usr/local/bin/whospoke && install -d -m 700 -o node -g node /data
+WORKDIR /app
 # The container's own loopback cannot be published, so the service starts only with WHOSPOKE_API_KEYS set.
 ENV NODE_ENV=production WHOSPOKE_HOST=0.0.0.0 WHOSPOKE_PORT=8080 WHOSPOKE_DATA_DIR=/data
 VOLUME /data
-USER node
+# The user node, by number, which Kubernetes needs for runAsNonRoot.
+USER 1000:1000
 EXPOSE 8080
-HEALTHCHECK CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.WHOSPOKE_PORT}/healthz`).then((r) => process.exit(r.ok ? 0 : 1))"]
-ENTRYPOINT ["whospoke"]
+HEALTHCHECK --interval=10s --start-period=30s \
+  CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.WHOSPOKE_PORT}/healthz`).then((r) => process.exit(r.ok ? 0 : 1))"]
+# A canceled job orphans its ffmpeg, and Node as process 1 would leave each as a zombie.
+ENTRYPOINT ["tini", "-s", "--", "whospoke"]
 CMD ["serve"]
