@@ -12,7 +12,9 @@ const sample = 'node_modules/whospoke/samples/conversation';
 // Only an install script or a dependency on a URL could compile something or download from elsewhere.
 const outsiders =
   ':type(git), :type(remote), :attr(scripts, [preinstall]), :attr(scripts, [install]), :attr(scripts, [postinstall])';
-const found = JSON.parse(run('npm', 'query', outsiders)).filter(
+// BullMQ's accelerator picks a prebuilt binary. It is optional, so the install goes on where there is none.
+const harmless = '#msgpackr-extract.optional';
+const found = JSON.parse(run('npm', 'query', `:is(${outsiders}):not(${harmless})`)).filter(
   ({ name, scripts }) =>
     name !== 'whospoke' || Object.keys(scripts).some((script) => /^(pre|post)?install$/.test(script)),
 );
