@@ -12,6 +12,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { diarizeFile } from '../src/diarizers/diarize-file.js';
 import type { Job, JobPage } from '../src/protocol/jobs.js';
+import { family, megabytes } from './processes.js';
 import { startServer } from './server.js';
 
 const SAMPLE = new URL('../samples/conversation.wav', import.meta.url);
@@ -140,27 +141,6 @@ function upload(url: string, path: string, headers = {}): Promise<Job> {
     });
     file.pipe(post.on('error', reject).on('close', () => file.destroy()));
   });
-}
-
-function readProc(path: string): string {
-  try {
-    return readFileSync(`/proc/${path}`, 'utf8');
-  } catch {
-    // The process has just ended.
-    return '';
-  }
-}
-
-function family(pid: number): number[] {
-  const children = readdirSync('/proc').filter(
-    (name) => /\) \S (\d+)/.exec(readProc(`${name}/stat`))?.[1] === String(pid),
-  );
-  return [pid, ...children.map(Number).flatMap(family)];
-}
-
-/** Proportional set size, which counts a page that processes share only once among them. */
-function megabytes(pid: number): number {
-  return Math.round((1024 * Number(/^Pss:\s+(\d+)/m.exec(readProc(`${pid}/smaps_rollup`))?.[1] ?? 0)) / 1e6);
 }
 
 const [mode, ...args] = process.argv.slice(2);

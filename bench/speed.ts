@@ -1,105 +1,251 @@
-// Times each interface: npm run bench:speed -- RECORDING [--streams 300] [--seconds 60]
-// RECORDING is a long one with many speakers and an RTTM beside it.
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+// Times every feature through every interface, and prints the tables of docs/speed.md. Needs Linux and ffmpeg.
+//   npm run bench:speed -- CORPUS [--only PATTERN] [--hours 5]
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, openAsBlob, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
-import type { AudioChunk } from '../src/audio/audio-file.js';
-import type { OptionsInput } from '../src/protocol/options.js';
-import { decode, listRecordings } from './corpus.js';
-import { diarizeChunks } from './measures.js';
-import { benchmarkStreams } from './streams.js';
+import { parseArgs, promisify } from 'node:util';
+import { Api, connect } from '../src/client/index.js';
+import * as library from '../src/index.js';
+import { assemble, type Input, RATE, writeInput, writeWav } from './long-recording.js';
+import { type Cost, commands, costOf, type Meter, service, thisProcess } from './meter.js';
+import { startServer } from './server.js';
 
 const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
-const METHODS: OptionsInput[] = [
+const METHODS = [
   { mode: 'open', preset: 'tuned' },
   { mode: 'telephone', preset: 'tuned' },
   { mode: 'open', preset: 'paper' },
   { mode: 'telephone', preset: 'paper' },
+] as const;
+type Method = (typeof METHODS)[number];
+
+const FORMAT_SECONDS = 1800;
+/** By column: ffmpeg's flags for the file, and then those of `diarize`. The second channel trails by a minute. */
+const TWO_CHANNELS = '-af pan=stereo|c0=c0|c1=c0,adelay=0|60000';
+const FORMATS = [
+  ['8 kHz', '-ar 8000'],
+  ['16 kHz', '-ar 16000'],
+  ['44.1 kHz', '-ar 44100'],
+  ['48 kHz', '-ar 48000'],
+  ['48 kHz stereo', `${TWO_CHANNELS} -ar 48000`],
+  ['8 kHz stereo, split', `${TWO_CHANNELS} -ar 8000`, '--split-channels'],
 ];
-const RUNS = 3;
-/** Where there is `taskset`, commands are held to one core, their helper threads included. */
-const ONE_CORE = spawnSync('taskset', ['-V']).error ? [] : ['taskset', '-c', '0'];
+const CLIP_SECONDS = 10;
+const MESSAGE_SAMPLES = RATE / 10;
+const TRAINING_STEPS = 5;
+/** Every input opens with a turn this long, from the first minutes, so that the shortest has a voice to enrol. */
+const OPENING_TURN_SECONDS = 8;
+const SPARE_SECONDS = 600;
 
-const {
-  positionals: [source],
-  values,
-} = parseArgs({
+const { positionals, values } = parseArgs({
   allowPositionals: true,
-  options: { streams: { type: 'string', default: '300' }, seconds: { type: 'string', default: '60' } },
+  options: { only: { type: 'string', default: '' }, hours: { type: 'string', default: '5' } },
 });
+const only = new RegExp(values.only);
+const scratch = mkdtempSync(join(tmpdir(), 'whospoke-speed-'));
+const run = promisify(execFile);
 
-function fastestSeconds(work: () => void): number {
-  const times = Array.from({ length: RUNS }, () => {
-    const start = performance.now();
-    work();
-    return (performance.now() - start) / 1000;
-  });
-  return Math.min(...times);
+const whospoke = (...args: string[]) => run(process.execPath, [CLI, ...args], { maxBuffer: Infinity });
+const nameOf = ({ mode, preset }: Method) => `\`${mode}\`, \`${preset}\``;
+const flagsOf = ({ mode, preset }: Method) => ['--mode', mode, '--preset', preset];
+const whole = (value: number) => Math.round(value).toLocaleString('en');
+const timeOf = ({ seconds }: Cost) =>
+  seconds < 0.1 ? `${Number((1000 * seconds).toPrecision(2))} ms` : `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
+const printRow = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
+
+function printHead(...names: string[]): void {
+  console.log();
+  printRow(...names);
+  printRow(...names.map(() => '---'));
 }
 
-function secondsOf(chunks: AudioChunk[]): number {
-  return chunks.reduce((total, { samples, format }) => total + samples.length / format.sample_rate, 0);
-}
-
-function command(path: string, { mode, preset }: OptionsInput): void {
-  const [program, ...args] = [
-    ...ONE_CORE,
-    process.execPath,
-    CLI,
-    'diarize',
-    path,
-    `--mode=${mode}`,
-    `--preset=${preset}`,
-  ];
-  execFileSync(program, args, { stdio: ['ignore', 'ignore', 'inherit'] });
-}
-
-const folder = mkdtempSync(join(tmpdir(), 'whospoke-speed-'));
-try {
-  const convert = (name: string, flags: string): string => {
-    execFileSync('ffmpeg', ['-v', 'error', '-i', source, '-ac', '1', ...flags.split(' '), join(folder, name)]);
-    return join(folder, name);
-  };
-  const [wav, wav48, wav8, clip] = [
-    ['16', '-ar 16000'],
-    ['48', '-ar 48000'],
-    ['8', '-ar 8000'],
-    ['clip', '-ar 16000 -t 10'],
-  ].map(([name, flags]) => convert(`${name}.wav`, flags));
-  const { reference = [] } =
-    (await listRecordings(dirname(resolve(source)))).find(({ path }) => path === resolve(source)) ?? {};
-  const names = [...new Set(reference.map(({ speaker }) => speaker))];
-  const talkOf = async (speakers: string[]): Promise<AudioChunk[]> => {
-    const turns = reference.filter(({ speaker }) => speakers.includes(speaker));
-    const wanted = turns.map(({ start, end }) => ({ start: Math.round(start * 16000), end: Math.round(end * 16000) }));
-    const chunks = await decode(wav);
-    const all = new Float32Array(Buffer.concat(chunks.map(({ samples }) => new Uint8Array(samples.buffer))).buffer);
-    return wanted.map(({ start, end }) => ({ ...chunks[0], samples: all.subarray(start, end) }));
-  };
-  const [whole, crowd, pair] = [await decode(wav), await talkOf(names), await talkOf(names.slice(0, 2))];
-  const duration = secondsOf(whole);
-  const cost = (chunks: AudioChunk[], options: OptionsInput): number =>
-    fastestSeconds(() => diarizeChunks(chunks, options)) / secondsOf(chunks);
-
-  const rows = METHODS.map((options) => [
-    `${options.mode} ${options.preset}`,
-    {
-      'CLI 16 kHz': Math.round(duration / fastestSeconds(() => command(wav, options))),
-      'CLI 48 kHz': Math.round(duration / fastestSeconds(() => command(wav48, options))),
-      'CLI 8 kHz': Math.round(duration / fastestSeconds(() => command(wav8, options))),
-      'library, live': Math.round(1 / cost(whole, options)),
-      'CLI, 10 s clip (ms)': Math.round(1000 * fastestSeconds(() => command(clip, options))),
-      [`cost of ${names.length} speakers / 2`]: Number((cost(crowd, options) / cost(pair, options)).toFixed(2)),
+async function timeStarts(clip: Input): Promise<void> {
+  printHead('start', 'CPU', 'by the clock');
+  const starts = {
+    '`serve` on an empty folder, until `/readyz`, and its stop': async () => {
+      const server = await startServer(['--data-dir', mkdtempSync(join(scratch, 'data-')), '--shutdown-grace', '0']);
+      while (!(await fetch(`${server.url}/readyz`)).ok);
+      await server.stop();
     },
-  ]);
-  console.log(`Times real time on ${Math.round(duration)} s, best of ${RUNS}; the CLI includes start-up`);
-  console.table(Object.fromEntries(rows));
+    ...Object.fromEntries(
+      METHODS.map((method) => [
+        `\`diarize\` of 10 s, ${nameOf(method)}`,
+        () => whospoke('diarize', clip.wav, ...flagsOf(method)),
+      ]),
+    ),
+  };
+  for (const [name, start] of Object.entries(starts).filter(([name]) => only.test(name))) {
+    const [startedAt, runs] = [performance.now(), 5];
+    const cost = await costOf(commands(), start, runs);
+    printRow(name, timeOf(cost), timeOf({ ...cost, seconds: (performance.now() - startedAt) / 1000 / runs }));
+  }
+}
 
-  const load = { streams: Number(values.streams), seconds: Number(values.seconds) };
-  if (load.streams > 0) console.log(load, await benchmarkStreams(wav, load));
+async function timeFormats({ wav, seconds }: Input): Promise<void> {
+  const methods = METHODS.filter((method) => only.test(`formats, ${nameOf(method)}`));
+  if (methods.length === 0) return;
+  const pathOf = (index: number) => join(scratch, `format-${index}.wav`);
+  for (const [index, [, flags]] of FORMATS.entries())
+    await run('ffmpeg', ['-i', wav, ...flags.split(' '), '-t', String(seconds), pathOf(index)]);
+  printHead('method', ...FORMATS.map(([name]) => name));
+  for (const method of methods) {
+    const speeds: string[] = [];
+    for (const [index, [, , ...flags]] of FORMATS.entries()) {
+      const diarize = () => whospoke('diarize', pathOf(index), ...flagsOf(method), ...flags);
+      speeds.push(whole(seconds / (await costOf(commands(), diarize, method === METHODS[0] ? 3 : 1)).seconds));
+    }
+    printRow(nameOf(method), ...speeds);
+  }
+}
+
+/** A row of the table of lengths. `prepare` does what is not timed, and gives the work, or none for that length. */
+async function timeLengths(
+  name: string,
+  inputs: Input[],
+  meter: Meter,
+  prepare: (input: Input) => Promise<(() => unknown) | undefined>,
+): Promise<void> {
+  if (!only.test(name)) return;
+  const costs: (Cost | undefined)[] = [];
+  for (const input of inputs) {
+    const work = await prepare(input);
+    // A server's first piece of work starts a process or loads a model, and the library's is compiled.
+    if (input === inputs[0]) await work?.();
+    costs.push(work && (await costOf(meter, work)));
+  }
+  const megabytes = costs.at(-1)?.megabytes;
+  printRow(name, ...costs.map((cost) => (cost ? timeOf(cost) : '')), megabytes ? `${whole(megabytes)} MB` : '');
+}
+
+function* messagesOf({ pcm }: Input): Generator<Int16Array> {
+  for (let at = 0; at < pcm.length; at += MESSAGE_SAMPLES) yield pcm.subarray(at, at + MESSAGE_SAMPLES);
+}
+
+async function diarizeLive({ wav }: Input, method: Method): Promise<void> {
+  const diarizer = library.createDiarizer(method);
+  for await (const { samples } of library.readAudioFile(wav)) {
+    for (let at = 0; at < samples.length; at += MESSAGE_SAMPLES) {
+      diarizer.push(samples.subarray(at, at + MESSAGE_SAMPLES));
+      while (diarizer.busy) diarizer.step();
+    }
+  }
+  for (diarizer.end(); diarizer.busy; ) diarizer.step();
+  diarizer.result();
+}
+
+/** The input as a folder of clips, and a manifest for them. Their labels are arbitrary, which costs the same. */
+function clipsOf({ pcm, wav }: Input): { folder: string; manifest: string } | undefined {
+  const [folder, manifest, length] = [`${wav}.clips`, `${wav}.csv`, CLIP_SECONDS * RATE];
+  if (pcm.length < length) return undefined;
+  if (mkdirSync(folder, { recursive: true })) {
+    const rows = Array.from({ length: Math.floor(pcm.length / length) }, (_, index) => {
+      const path = join(folder, `${index}.wav`);
+      writeWav(path, pcm.subarray(index * length, (index + 1) * length));
+      return `${path},${['male', 'female', 'garbage'][index % 3]}`;
+    });
+    writeFileSync(manifest, ['path,label', ...rows].join('\n'));
+  }
+  return { folder, manifest };
+}
+
+async function timeCommands(inputs: Input[]): Promise<void> {
+  const row = (name: string, argsOf: (input: Input) => string[] | undefined) =>
+    timeLengths(name, inputs, commands(), async (input) => {
+      const args = argsOf(input);
+      return args && (() => whospoke(...args));
+    });
+  for (const method of METHODS)
+    await row(`\`diarize\`, ${nameOf(method)}`, ({ wav }) => ['diarize', wav, ...flagsOf(method)]);
+  await row('`diarize`, as files of 10 s', (input) => {
+    const clips = clipsOf(input);
+    return clips && ['diarize', clips.folder, '--out', join(scratch, 'results')];
+  });
+  await row('`label`', ({ rttm, transcript }) => ['label', rttm, transcript]);
+  await row('`score`', ({ rttm }) => ['score', rttm, rttm, '--collar', '0.25']);
+  for (const flags of ['--preset paper', `--steps ${TRAINING_STEPS}`]) {
+    await row(`\`train ${flags}\`, on files of 10 s`, (input) => {
+      const clips = clipsOf(input);
+      return clips && ['train', clips.manifest, '--out', join(scratch, 'model'), ...flags.split(' ')];
+    });
+  }
+}
+
+async function timeService(inputs: Input[]): Promise<void> {
+  const { url, pid, stop } = await startServer(['--data-dir', join(scratch, 'data')]);
+  const api = new Api(url);
+  const row = (name: string, prepare: Parameters<typeof timeLengths>[3]) =>
+    timeLengths(name, inputs, service(pid), prepare);
+  const jobs = new Map<Input, { id: string; result: library.Result }>();
+  async function submit(input: Input): Promise<{ id: string; result: library.Result }> {
+    const { id } = await api.createJob(await openAsBlob(input.wav));
+    const job = { id, result: await api.waitForResult(id) };
+    jobs.set(input, job);
+    return job;
+  }
+  const jobOf = async (input: Input) => jobs.get(input) ?? submit(input);
+  try {
+    await row('WebSocket', async (input) => async () => {
+      const stream = await connect(url);
+      for (const message of messagesOf(input)) await stream.send(message);
+      await stream.end();
+    });
+    await timeLengths('`stream`, the client alone', inputs, commands(), async ({ wav }) => {
+      // The cheapest method keeps the wait short, and the client's work is the same.
+      return () => whospoke('stream', wav, '--url', url, ...flagsOf(METHODS[3]));
+    });
+    await row('REST job', async (input) => () => submit(input));
+    await row('REST, all six exports', async (input) => {
+      const { id } = await jobOf(input);
+      return () => Promise.all(library.exportFormats.map((format) => api.exportResult(id, format)));
+    });
+    await row('REST transcript', async (input) => {
+      const [{ id }, transcript] = [await jobOf(input), readFileSync(input.transcript)];
+      return () => api.labelTranscript(id, transcript);
+    });
+    // Five hours are over the limit of an enrolment.
+    await row('REST enrolment', async (input) =>
+      input === inputs.at(-1) ? undefined : async () => api.enrolSpeaker('team', 'Ada', await openAsBlob(input.wav)),
+    );
+    await timeLengths('library, all six exports', inputs, thisProcess, async (input) => {
+      const { result } = await jobOf(input);
+      return () => library.exportFormats.map((format) => library.exportResult(result, format, 'talk'));
+    });
+    await timeLengths('library transcript', inputs, thisProcess, async (input) => {
+      const [{ result }, transcript] = [await jobOf(input), readFileSync(input.transcript, 'utf8')];
+      return () => library.labelTranscript(result, transcript);
+    });
+  } finally {
+    await stop();
+  }
+}
+
+try {
+  const longest = Math.round(3600 * Number(values.hours));
+  const talk = await assemble(positionals[0], SPARE_SECONDS + Math.max(longest, FORMAT_SECONDS));
+  const from = Math.floor(talk.turns.find(({ start, end }) => end - start > OPENING_TURN_SECONDS)?.start ?? 0);
+  const excerpt = (seconds: number) => writeInput(talk, from, seconds, join(scratch, `${seconds}`));
+  await timeStarts(excerpt(CLIP_SECONDS));
+  await timeFormats(excerpt(FORMAT_SECONDS));
+
+  const inputs = [5, 300, longest].map(excerpt);
+  printHead('feature', '5 s', '5 min', `${values.hours} h`, `memory at ${values.hours} h`);
+  await timeCommands(inputs);
+  await timeService(inputs);
+  for (const method of METHODS)
+    await timeLengths(
+      `library live, ${nameOf(method)}`,
+      inputs,
+      thisProcess,
+      async (input) => () => diarizeLive(input, method),
+    );
+  await timeLengths(
+    'library enrolment',
+    inputs,
+    thisProcess,
+    async (input) => () => library.voiceprintOfFile(input.wav),
+  );
 } finally {
-  rmSync(folder, { recursive: true });
+  rmSync(scratch, { recursive: true });
 }

@@ -7,8 +7,8 @@ import { lender, PcmReader } from './pcm-reader.js';
 import { checkWhole } from './truncation.js';
 import { isWav, MAX_WAV_HEADER_BYTES, parseWavHeader } from './wav-header.js';
 
-/** Few reads, whose samples still fit the second cache. */
-const READ_BYTES = 1 << 18;
+/** Small enough that a chunk stays in the cache on its way through the pipeline. */
+const CHUNK_BYTES = 1 << 16;
 
 export interface AudioChunk {
   /** Interleaved, full scale 1. */
@@ -42,7 +42,9 @@ export async function* scanAudioFile(path: string, settings: ReadSettings = {}):
   const { head, size } = await inspect(path, name);
   const seconds = plainWavSeconds(head, size);
   signal?.throwIfAborted();
-  for await (const chunk of seconds === undefined ? decodeWithFfmpeg(path, head, settings) : readWav(path, seconds)) {
+  for await (const chunk of seconds === undefined
+    ? decodeWithFfmpeg(path, head, settings)
+    : readWav(path, head, seconds)) {
     yield chunk;
     signal?.throwIfAborted();
   }
@@ -65,14 +67,17 @@ async function inspect(path: string, name: string): Promise<{ head: Buffer; size
   }
 }
 
-async function* readWav(path: string, expectedSeconds: number): AsyncGenerator<AudioChunk> {
+/** Reads into `buffer`, which has the size that suits the file. */
+async function* readWav(path: string, buffer: Buffer, expectedSeconds: number): AsyncGenerator<AudioChunk> {
   const reader = new PcmReader(audioFormatSchema.parse({}));
-  const [bytes, lend] = [Buffer.allocUnsafe(READ_BYTES), lender(READ_BYTES)];
+  const lend = lender(CHUNK_BYTES);
   const handle = await open(path);
   try {
-    for (let read = await handle.read(bytes); read.bytesRead > 0; read = await handle.read(bytes)) {
-      const samples = reader.push(bytes.subarray(0, read.bytesRead), lend);
-      if (reader.format) yield { samples, format: reader.format, expectedSeconds };
+    for (let read = await handle.read(buffer); read.bytesRead > 0; read = await handle.read(buffer)) {
+      for (let at = 0; at < read.bytesRead; at += CHUNK_BYTES) {
+        const samples = reader.push(buffer.subarray(at, Math.min(at + CHUNK_BYTES, read.bytesRead)), lend);
+        if (reader.format) yield { samples, format: reader.format, expectedSeconds };
+      }
     }
   } finally {
     await handle.close();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import { optionsSchema, resolveOptions } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
@@ -52,6 +53,8 @@ export function diarizeCommand(): Command {
     }
 
     const { diarizeAll } = await import('./diarize-all.js');
+    // The long loops are in the kernels, and in a run of a few seconds V8 would spend more on inlining than it saves.
+    setFlagsFromString('--max-inlined-bytecode-size=60');
     await diarizeAll(pending, { options: resolved, model, deliver });
   });
 }

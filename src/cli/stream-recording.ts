@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AudioChunk, readAudioFile } from '../audio/audio-file.js';
+import { type AudioChunk, scanAudioFile } from '../audio/audio-file.js';
+import type { Encoding } from '../audio/encodings.js';
 import { PcmReader } from '../audio/pcm-reader.js';
 import { connect, type LiveStream, type Result } from '../client/index.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
@@ -9,6 +10,10 @@ import { drawChart, screenOf } from './chart.js';
 
 const REALTIME_MESSAGE_SECONDS = 0.1;
 const REDRAW_MILLISECONDS = 100;
+/** These lose nothing as 16-bit integers, which cost both ends half of what floats do. */
+const NARROW_ENCODINGS: Encoding[] = ['pcm_s16le', 'pcm_u8', 'mulaw', 'alaw'];
+
+type Play = (samples: Float32Array) => Promise<void>;
 
 interface Plan {
   url: string;
@@ -22,18 +27,20 @@ interface Plan {
 export async function streamRecording(file: string, { url, options, realtime, rawFormat }: Plan): Promise<Result> {
   const chunks = rawFormat
     ? readRaw(file === '-' ? process.stdin : createReadStream(file), rawFormat)
-    : readAudioFile(file);
+    : scanAudioFile(file);
   // Both readers give at least one chunk, and the session cannot open before it has shown the format.
   const first: AudioChunk = (await chunks.next()).value;
-  const { sample_rate, channels } = first.format;
+  const { sample_rate, channels, encoding } = first.format;
+  const isNarrow = NARROW_ENCODINGS.includes(encoding);
   const stream = await connect(
     url,
-    { ...options, sample_rate, channels, encoding: 'pcm_f32le' },
+    { ...options, sample_rate, channels, encoding: isNarrow ? 'pcm_s16le' : 'pcm_f32le' },
     { key: process.env.WHOSPOKE_API_KEY },
   );
 
   async function send(): Promise<Result> {
-    const play = realtime ? pacer(stream, sample_rate * channels) : (samples: Float32Array) => stream.send(samples);
+    const rush: Play = (samples) => stream.send(isNarrow ? toIntegers(samples) : samples);
+    const play = realtime ? paced(rush, sample_rate * channels) : rush;
     await play(first.samples);
     for await (const { samples } of chunks) await play(samples);
     return stream.end();
@@ -57,8 +64,14 @@ async function* readRaw(source: AsyncIterable<Buffer>, declared: AudioFormat): A
   yield { samples: reader.flush(), format: reader.format ?? declared, expectedSeconds: undefined };
 }
 
+function toIntegers(samples: Float32Array): Int16Array {
+  const integers = new Int16Array(samples.length);
+  for (let i = 0; i < samples.length; i++) integers[i] = samples[i] * 2 ** 15;
+  return integers;
+}
+
 /** Sends each piece at the moment when a microphone would have finished hearing it. */
-function pacer(stream: LiveStream, samplesPerSecond: number): (samples: Float32Array) => Promise<void> {
+function paced(play: Play, samplesPerSecond: number): Play {
   const pieceSamples = Math.round(samplesPerSecond * REALTIME_MESSAGE_SECONDS);
   let dueAt = performance.now();
   return async (samples) => {
@@ -66,7 +79,7 @@ function pacer(stream: LiveStream, samplesPerSecond: number): (samples: Float32A
       const piece = samples.subarray(offset, offset + pieceSamples);
       dueAt += (1000 * piece.length) / samplesPerSecond;
       await sleep(Math.max(0, dueAt - performance.now()));
-      await stream.send(piece);
+      await play(piece);
     }
   };
 }

@@ -83,7 +83,7 @@ class GatedChannel {
       path.predict(echo);
       live ||= path.live;
     }
-    const { powers } = envelope.frames[0];
+    const { powers } = envelope;
     let total = 0;
     let unexplained = 0;
     for (let band = 0; band < BANDS; band++) {

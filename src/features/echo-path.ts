@@ -33,8 +33,9 @@ const GAIN_RISE_WHILE_TALKING = 1.005;
 
 /** A channel's recent frames. */
 export class Envelope {
-  /** The newest first. */
-  readonly frames = Array.from({ length: HISTORY_FRAMES }, () => ({ powers: new Float32Array(BANDS), rise: 0 }));
+  /** The newest first: a row of bands for each frame, and its change of level. */
+  readonly powers = new Float32Array(HISTORY_FRAMES * BANDS);
+  readonly rises = new Float64Array(HISTORY_FRAMES);
   loud = false;
   /** Frames since its own party was last heard. */
   sinceSpeech = Infinity;
@@ -46,11 +47,9 @@ export class Envelope {
     let total = 1e-20;
     for (let band = 0; band < BANDS; band++) total += powers[band];
     const decibels = 10 * Math.log10(total);
-    const frame = this.frames[HISTORY_FRAMES - 1];
-    this.frames.pop();
-    this.frames.unshift(frame);
-    frame.powers.set(powers);
-    frame.rise = Math.max(-MAX_RISE_DECIBELS, Math.min(MAX_RISE_DECIBELS, decibels - this.#decibels));
+    this.powers.copyWithin(BANDS, 0).set(powers);
+    this.rises.copyWithin(1, 0);
+    this.rises[0] = Math.max(-MAX_RISE_DECIBELS, Math.min(MAX_RISE_DECIBELS, decibels - this.#decibels));
     this.#decibels = decibels;
     this.loud = this.#detector.isLoud(decibels);
   }
@@ -83,18 +82,20 @@ export class EchoPath {
     const arriving = this.#arriving;
     const first = Math.max(0, (this.#delay ?? 0) - SPREAD_FRAMES);
     const last = (this.#delay ?? MAX_DELAY_FRAMES) + SPREAD_FRAMES;
-    for (let band = 0; band < BANDS; band++) arriving[band] *= DECAY;
-    for (let age = first; age <= last; age++) {
-      const { powers } = this.source.frames[age];
-      for (let band = 0; band < BANDS; band++) if (powers[band] > arriving[band]) arriving[band] = powers[band];
+    const { powers } = this.source;
+    for (let band = 0; band < BANDS; band++) {
+      let most = DECAY * arriving[band];
+      for (let at = first * BANDS + band; at < (last + 1) * BANDS; at += BANDS)
+        if (powers[at] > most) most = powers[at];
+      arriving[band] = most;
+      echo[band] += this.#gains[band] * arriving[band];
     }
-    for (let band = 0; band < BANDS; band++) echo[band] += this.#gains[band] * arriving[band];
   }
 
   /** Learns from the frame just predicted. `talking` says that the listener's own speech is in it. */
   learn(talking: boolean): void {
     if (this.source.sinceSpeech > (this.#delay ?? 0)) return;
-    const heard = this.listener.frames[0].powers;
+    const heard = this.listener.powers;
     for (let band = 0; band < BANDS; band++) {
       const gain = this.#gains[band];
       const step =
@@ -106,16 +107,16 @@ export class EchoPath {
 
   /** Echo rises and falls with its source whatever the filter, the codec and the gain between them. */
   #findDelay(): void {
-    const { frames } = this.source;
-    const { rise } = this.listener.frames[0];
+    const { rises } = this.source;
+    const rise = this.listener.rises[0];
     const products = this.#products;
     const kept = 1 - 1 / MEMORY_FRAMES;
     let best = 0;
     for (let delay = 0; delay <= MAX_DELAY_FRAMES; delay++) {
-      products[delay] = kept * products[delay] + rise * frames[delay].rise;
+      products[delay] = kept * products[delay] + rise * rises[delay];
       if (products[delay] > products[best]) best = delay;
     }
-    this.#sourceSquares = kept * this.#sourceSquares + frames[0].rise ** 2;
+    this.#sourceSquares = kept * this.#sourceSquares + rises[0] ** 2;
     this.#listenerSquares = kept * this.#listenerSquares + rise ** 2;
     const clear = products[best] > MIN_CORRELATION * Math.sqrt(this.#sourceSquares * this.#listenerSquares);
     this.#delay = ++this.#evidenceFrames >= MIN_EVIDENCE_FRAMES && clear ? best : undefined;

@@ -2,6 +2,7 @@ import { adapt } from '../acoustic/adaptation.js';
 import { expandedWidth, Frames } from '../acoustic/frames.js';
 import { Gmm, statisticsOf } from '../acoustic/gmm.js';
 import type { Random } from '../kernels/random.js';
+import { withTemporaries } from '../kernels/runtime.js';
 
 const ROUNDS_PER_SPLIT = 6;
 const FINAL_ROUNDS = 12;
@@ -29,7 +30,7 @@ export function trainGmm(
   }
   const improved = (gmm: Gmm): Gmm => {
     const statistics = new Float32Array(gmm.mixtures * expandedWidth(dimensions));
-    for (const frames of batches) statisticsOf(gmm.align(frames), frames, statistics);
+    for (const frames of batches) withTemporaries(() => statisticsOf(gmm.align(frames), frames, statistics));
     return adapt(gmm, statistics, RELEVANCE, varianceFloors);
   };
 

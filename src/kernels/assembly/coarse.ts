@@ -1,4 +1,4 @@
-import { mulAdd } from './math';
+import { held, mulAdd } from './math';
 import { peakOf } from './samples';
 import { addProduct, PANEL_DEPTH } from './tile';
 
@@ -6,6 +6,8 @@ import { addProduct, PANEL_DEPTH } from './tile';
 // dimension share a 32-bit word, and a panel's 512 products just fit a 32-bit sum.
 
 const LEVELS: f32 = 2047;
+/** Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits. */
+const ROUNDER: f32 = 12582912;
 const BLOCK_ROWS = 128;
 /** A block of A, rounded. */
 const block = memory.data(BLOCK_ROWS * PANEL_DEPTH * 4 + 16, 16);
@@ -62,7 +64,7 @@ export function multiplyCoarse(
     for (let row = 0; row < rows; row += BLOCK_ROWS) {
       const height = min(BLOCK_ROWS, rows - row);
       const first = a + (row * rowStride + 2 * pair * columnStride) * 4;
-      if (columnStride === 1) roundRows(first, height, depth, rowStride * 4, f32x4.splat(1 / level));
+      if (columnStride === 1) roundRows(first, height, depth, rowStride * 4, held(f32x4.splat(1 / level)));
       else roundColumns(first, height, depth, inner - 2 * pair, columnStride * 4, f32x4.splat(1 / level));
       for (let column = 0; column < columns; column += 16) {
         const panel = panels + ((column >> 4) * pairs + pair) * 64;
@@ -84,9 +86,13 @@ export function multiplyCoarse(
 }
 
 function roundRows(a: usize, height: i32, depth: i32, rowBytes: i32, scale: v128): void {
+  const rounder = held(f32x4.splat(ROUNDER));
   for (let row = 0, to = block; row < height; row++, a += rowBytes) {
     for (let from = a, end = a + depth * 8; from < end; from += 32, to += 16) {
-      v128.store(to, i16x8.narrow_i32x4_s(rounded(v128.load(from), scale), rounded(v128.load(from, 16), scale)));
+      v128.store(
+        to,
+        i16x8.narrow_i32x4_s(rounded(v128.load(from), scale, rounder), rounded(v128.load(from, 16), scale, rounder)),
+      );
     }
   }
 }
@@ -110,9 +116,7 @@ function levelOf(values: usize, count: i32): f32 {
   return max<f32>(1e-15, peakOf(values, count)) / LEVELS;
 }
 
-/** Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits. */
-function rounded(values: v128, scale: v128): v128 {
-  const rounder = f32x4.splat(12582912);
+function rounded(values: v128, scale: v128, rounder: v128 = f32x4.splat(ROUNDER)): v128 {
   return i32x4.sub(mulAdd(values, scale, rounder), rounder);
 }
 

@@ -1,28 +1,68 @@
 import { mulAdd } from './math';
 
 /**
- * Four radix-2 FFTs at once, in place, each of size/2 complex points in bit-reversed order. A point is four real parts
- * and then four imaginary parts. `twiddles` holds the cosine and sine of −2πk/size.
+ * Four FFTs at once, in place, each of size/2 complex points in bit-reversed order. A point is four real parts and then
+ * four imaginary parts. `twiddles` holds the cosine and sine of −2πk/size.
  */
 export function transform(points: usize, twiddles: usize, size: i32): void {
-  const end = points + size * 16;
-  for (let halfBytes = 32, twiddleBytes = size * 4; halfBytes < size * 16; halfBytes *= 2, twiddleBytes >>= 1) {
-    for (let first = 0, twiddle = twiddles; first < halfBytes; first += 32, twiddle += twiddleBytes) {
-      const cos = v128.load32_splat(twiddle);
-      const sin = v128.load32_splat(twiddle, 4);
-      for (let top = points + first; top < end; top += halfBytes * 2) {
-        const bottom = top + halfBytes;
-        const bottomReal = v128.load(bottom);
-        const bottomImaginary = v128.load(bottom, 16);
-        const real = f32x4.sub(f32x4.mul(bottomReal, cos), f32x4.mul(bottomImaginary, sin));
-        const imaginary = mulAdd(bottomReal, sin, f32x4.mul(bottomImaginary, cos));
-        const topReal = v128.load(top);
-        const topImaginary = v128.load(top, 16);
-        v128.store(top, f32x4.add(topReal, real));
-        v128.store(top, f32x4.add(topImaginary, imaginary), 16);
-        v128.store(bottom, f32x4.sub(topReal, real));
-        v128.store(bottom, f32x4.sub(topImaginary, imaginary), 16);
-      }
+  const bytes = size * 16;
+  let spanBytes = 32;
+  // The passes below take two radix-2 stages each, so an odd one comes first.
+  if (ctz(size) % 2 === 0) {
+    for (let at = points; at < points + bytes; at += 64) {
+      putPair(at, 32, v128.load(at), v128.load(at, 32));
+      putPair(at + 16, 32, v128.load(at, 16), v128.load(at, 48));
+    }
+    spanBytes = 64;
+  }
+  for (; spanBytes < bytes; spanBytes *= 4) {
+    const twiddleBytes = (bytes * 4) / spanBytes;
+    for (let index = 0; index < bytes / 4; index += 32) {
+      const within = index & (spanBytes - 1);
+      joinFour(points + 4 * index - 3 * within, spanBytes, twiddles, (within >> 5) * twiddleBytes);
     }
   }
+}
+
+/** Joins a with b and c with d by w², and then a with c by w, and b with d by −i·w. */
+function joinFour(a: usize, spanBytes: i32, twiddles: usize, twiddleAt: i32): void {
+  const b = a + spanBytes;
+  const c = b + spanBytes;
+  const d = c + spanBytes;
+  const cos2 = v128.load32_splat(twiddles + 2 * twiddleAt);
+  const sin2 = v128.load32_splat(twiddles + 2 * twiddleAt, 4);
+  const cos = v128.load32_splat(twiddles + twiddleAt);
+  const sin = v128.load32_splat(twiddles + twiddleAt, 4);
+
+  const dReal = realPart(v128.load(d), v128.load(d, 16), cos2, sin2);
+  const dImaginary = imaginaryPart(v128.load(d), v128.load(d, 16), cos2, sin2);
+  const sumReal = f32x4.add(v128.load(c), dReal);
+  const sumImaginary = f32x4.add(v128.load(c, 16), dImaginary);
+  const differenceReal = f32x4.sub(v128.load(c), dReal);
+  const differenceImaginary = f32x4.sub(v128.load(c, 16), dImaginary);
+
+  const bReal = realPart(v128.load(b), v128.load(b, 16), cos2, sin2);
+  const bImaginary = imaginaryPart(v128.load(b), v128.load(b, 16), cos2, sin2);
+  const aReal = v128.load(a);
+  const aImaginary = v128.load(a, 16);
+  const far = 2 * spanBytes;
+  putPair(a, far, f32x4.add(aReal, bReal), realPart(sumReal, sumImaginary, cos, sin));
+  putPair(a + 16, far, f32x4.add(aImaginary, bImaginary), imaginaryPart(sumReal, sumImaginary, cos, sin));
+  putPair(b, far, f32x4.sub(aReal, bReal), imaginaryPart(differenceReal, differenceImaginary, cos, sin));
+  putPair(d + 16, -far, f32x4.sub(aImaginary, bImaginary), realPart(differenceReal, differenceImaginary, cos, sin));
+}
+
+/** Stores x + y, and x − y at a distance. */
+function putPair(to: usize, distance: i32, x: v128, y: v128): void {
+  v128.store(to, f32x4.add(x, y));
+  v128.store(to + distance, f32x4.sub(x, y));
+}
+
+/** Of (real + i·imaginary)·(cos + i·sin). */
+function realPart(real: v128, imaginary: v128, cos: v128, sin: v128): v128 {
+  return f32x4.sub(f32x4.mul(real, cos), f32x4.mul(imaginary, sin));
+}
+
+function imaginaryPart(real: v128, imaginary: v128, cos: v128, sin: v128): v128 {
+  return mulAdd(real, sin, f32x4.mul(imaginary, cos));
 }

@@ -1,3 +1,11 @@
+const holder = memory.data(16, 16);
+
+/** The value, by way of memory. V8 would otherwise build a constant again in every round of a loop. */
+export function held(value: v128): v128 {
+  v128.store(holder, value);
+  return v128.load(holder);
+}
+
 export function sumLanes(x: v128): f32 {
   const pairs = f32x4.add(x, v128.shuffle<f32>(x, x, 2, 3, 0, 1));
   return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);

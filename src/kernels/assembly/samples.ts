@@ -1,4 +1,4 @@
-import { mulAdd, sumLanes } from './math';
+import { held, mulAdd, sumLanes } from './math';
 
 // src/kernels/samples.ts says what each of these computes. They may read a little past the end of an array.
 
@@ -7,8 +7,9 @@ export function decodeIntegers(samples: usize, bytes: usize, count: i32, width: 
   const lanes = i8x16(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
   const places = i8x16.sub(i32x4.splat(0x03020100), i8x16.splat(i8(4 - width)));
   // An index with its top bit set selects 0.
-  const indices = v128.or(i8x16.add(i32x4.mul(lanes, i32x4.splat(width)), places), i8x16.lt_s(places, i8x16.splat(0)));
-  const scale = f32x4.splat(1.0 / 2147483648.0);
+  const selected = v128.or(i8x16.add(i32x4.mul(lanes, i32x4.splat(width)), places), i8x16.lt_s(places, i8x16.splat(0)));
+  const indices = held(selected);
+  const scale = held(f32x4.splat(1.0 / 2147483648.0));
   for (; count > 0; count -= 4, samples += 16, bytes += 4 * width) {
     storeSome(samples, f32x4.mul(f32x4.convert_i32x4_s(i8x16.swizzle(v128.load(bytes), indices)), scale), count);
   }
@@ -16,7 +17,7 @@ export function decodeIntegers(samples: usize, bytes: usize, count: i32, width: 
 
 export function peakOf(values: usize, count: i32): f32 {
   // Positive floats sort as integers do, with NaN on top, and the integer maximum has the shorter delay.
-  const magnitude = i32x4.splat(0x7fffffff);
+  const magnitude = held(i32x4.splat(0x7fffffff));
   let low = i32x4.splat(0);
   let high = i32x4.splat(0);
   const end = values + count * 4;
@@ -66,8 +67,10 @@ export function sumProducts(sums: usize, x: usize, y: usize, count: i32): void {
 }
 
 export function blend(x: usize, y: usize, count: i32, a: f32, b: f32): void {
+  const ofX = held(f32x4.splat(a));
+  const ofY = held(f32x4.splat(b));
   for (; count > 0; count -= 4, x += 16, y += 16) {
-    storeSome(x, mulAdd(v128.load(x), f32x4.splat(a), f32x4.mul(v128.load(y), f32x4.splat(b))), count);
+    storeSome(x, mulAdd(v128.load(x), ofX, f32x4.mul(v128.load(y), ofY)), count);
   }
 }
 
