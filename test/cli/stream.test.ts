@@ -49,7 +49,7 @@ test('--realtime sends 100 ms at a time, no sooner than it would play', async ()
     socket.on('message', (bytes, isBinary) => isBinary && sizes.push(bytes.length)),
   );
   await runCli(['stream', '-', '--realtime', '--url', url], { input: samplePcm(0.5) });
-  expect(sizes).toEqual(Array(5).fill(1600 * 4));
+  expect(sizes).toEqual(Array(5).fill(1600 * 2));
   const [opened, closed] = logs.filter(({ session }) => session);
   expect(closed.time - opened.time).toBeGreaterThan(450);
 });
