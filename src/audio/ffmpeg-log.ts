@@ -15,6 +15,7 @@ export class FfmpegLog {
   #demuxer = '';
   #isAmr = false;
   #endsEarly = false;
+  #gaveUp = false;
   #hasNoSound = false;
   #refusedFormat: string | undefined;
   #complaint = 'it was stopped';
@@ -26,7 +27,8 @@ export class FfmpegLog {
   ) {}
 
   read(line: string): void {
-    const [, source, level, text] = /^(?:\[([^ \]]+) @ [^\]]+\] )*\[(\w+)\] (.*)/.exec(line) ?? [];
+    // Newer versions call a demuxer `in#0/flv`, and older ones `flv`.
+    const [, source, level, text] = /^(?:\[(?:in#0\/)?([^ \]]+) @ [^\]]+\] )*\[(\w+)\] (.*)/.exec(line) ?? [];
     if (level === 'info') {
       this.#demuxer ||= /^Input #0, (\w+)/.exec(text)?.[1] ?? '';
       this.#isAmr ||= /^ {2}Stream #0:\d+ -> #0:0 \(amr_[nw]b /.test(text);
@@ -37,6 +39,7 @@ export class FfmpegLog {
       this.#endsEarly ||= source === 'flv' && text.startsWith('Packet corrupt');
     } else if (level) {
       this.#endsEarly ||= /^File ended prematurely|: partial file$/.test(text);
+      this.#gaveUp ||= text.startsWith('Error during demuxing: Not yet implemented');
       this.#hasNoSound ||= text.includes('matches no streams');
       if (text.startsWith('Format not on whitelist')) this.#refusedFormat = source;
       this.#complaint = text.replace(`${this.url}: `, '').replaceAll(this.url, this.name);
@@ -46,6 +49,11 @@ export class FfmpegLog {
   /** Throws unless the `decodedSeconds` that ffmpeg gave before it exited are the whole recording. */
   check(exitCode: number | null, decodedSeconds: number): void {
     if (this.#endsEarly) throw truncated(this.name, 'it ends in the middle of its data');
+    // ffmpeg 9 stops where joined Ogg files change their channels, and exits with 0.
+    if (this.#gaveUp) {
+      const message = `${this.name} changes after ${decodedSeconds.toFixed(2)} s in a way that this ffmpeg cannot follow.`;
+      throw new WhospokeError('invalid_audio', `${message} If it is several recordings joined, give each by itself.`);
+    }
     // ffmpeg counts each of AMR's silence frames as an error, and a recording may be mostly silence.
     if (exitCode !== 0 && !(exitCode === MOSTLY_ERRORS && this.#isAmr)) throw this.#undecodable();
     const padding = STATED_LENGTHS[this.#demuxer];
