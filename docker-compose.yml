@@ -17,8 +17,7 @@ services:
     # Keys travel in the clear, so other machines should come through a proxy with TLS.
     ports:
       - "127.0.0.1:8080:8080"
-    environment:
-      # Prometheus's key is its own owner, and so reaches nobody's data.
+    environment: &settings # Prometheus's key is its own owner, and so reaches nobody's data.
       WHOSPOKE_API_KEYS: ${WHOSPOKE_API_KEYS:?set it to owner:key, with a long random key},${PROMETHEUS_KEY:-}
       WHOSPOKE_ALLOWED_ORIGINS:
       WHOSPOKE_BURST_SESSIONS:
@@ -39,7 +38,7 @@ services:
     volumes:
       - data:/data
     # A duration's parts add up: the sessions' grace, then 5 s for their results and webhooks, and 10 s to spare.
-    stop_grace_period: ${WHOSPOKE_SHUTDOWN_GRACE:-5}s15s
+    stop_grace_period: &grace ${WHOSPOKE_SHUTDOWN_GRACE:-5}s15s
 
   # It has no password, so it has no published port.
   prometheus:
@@ -92,7 +91,88 @@ services:
       - ./deploy/grafana-dashboard.json:/etc/grafana/dashboards/whospoke.json:ro
       - grafana:/var/lib/grafana
 
+  # The cluster. `docker compose up proxy` starts it without the lone service above.
+  proxy:
+    <<: *confined
+    profiles: [cluster]
+    image: haproxy:3.2
+    ports:
+      - "127.0.0.1:8000:8080"
+    volumes:
+      - ./deploy/haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
+    depends_on: [api1, api2, worker]
+
+  api1: &node
+    <<: *confined
+    profiles: [cluster]
+    build: .
+    hostname: api1
+    environment:
+      <<: *settings
+      WHOSPOKE_DATABASE_URL: postgres://whospoke@postgres/whospoke
+      PGPASSWORD: ${POSTGRES_PASSWORD:-}
+      WHOSPOKE_S3_URL: http://storage:8333/audio
+      WHOSPOKE_S3_ACCESS_KEY_ID: whospoke
+      WHOSPOKE_S3_SECRET_ACCESS_KEY: ${STORAGE_KEY:-}
+      WHOSPOKE_WORKER_TIMEOUT:
+    stop_grace_period: *grace
+    depends_on:
+      postgres: { condition: service_healthy }
+      storage: { condition: service_healthy }
+
+  # A node's name is its host's.
+  api2:
+    <<: *node
+    hostname: api2
+
+  worker:
+    <<: *node
+    hostname: worker
+    command: [worker]
+    deploy: { replicas: 2 }
+
+  # The image refuses to make a database without a password.
+  postgres:
+    <<: *confined
+    profiles: [cluster]
+    image: postgres:17-bookworm
+    user: postgres
+    environment:
+      POSTGRES_USER: whospoke
+      POSTGRES_PASSWORD:
+    healthcheck:
+      test: [CMD, pg_isready, -q, -h, 127.0.0.1]
+      interval: 5s
+      start_period: 2m
+    tmpfs: [/tmp, "/var/run/postgresql:mode=1777"]
+    volumes:
+      - postgres:/var/lib/postgresql/data
+
+  # It makes the bucket at the first write. Only its S3 port asks for a key, so the others stay on its loopback.
+  storage:
+    <<: *confined
+    profiles: [cluster]
+    image: chrislusf/seaweedfs:4.18
+    user: seaweed
+    environment:
+      STORAGE_KEY:
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        export AWS_ACCESS_KEY_ID=whospoke AWS_SECRET_ACCESS_KEY="$${STORAGE_KEY:?set it to a long random key}"
+        exec weed server -dir=/data -ip=127.0.0.1 -master.volumeSizeLimitMB=1024 -volume.max=0 \
+          -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      interval: 5s
+      start_period: 2m
+    tmpfs: [/tmp]
+    volumes:
+      - storage:/data
+
 volumes:
   data:
   prometheus:
   grafana:
+  postgres:
+  storage:

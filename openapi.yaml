@@ -1190,7 +1190,7 @@ paths:
           description: The most jobs on a page.
         - schema:
             type: string
-            pattern: ^[0-9]{1,15}_[0-9a-f-]{36}$
+            pattern: ^[0-9]{1,15}_([a-z0-9-]{1,63}\.)?[0-9a-f-]{36}$
           in: query
           name: cursor
           required: false
@@ -1480,7 +1480,7 @@ paths:
           description: The most sessions on a page.
         - schema:
             type: string
-            pattern: ^[0-9]{1,15}_[0-9a-f-]{36}$
+            pattern: ^[0-9]{1,15}_([a-z0-9-]{1,63}\.)?[0-9a-f-]{36}$
           in: query
           name: cursor
           required: false
@@ -2134,7 +2134,7 @@ paths:
   /readyz:
     get:
       operationId: readiness
-      summary: Whether a new session would be served
+      summary: Whether new sessions and jobs would be served
       security: []
       responses:
         "200":
@@ -2152,7 +2152,8 @@ paths:
                   - status
                 additionalProperties: false
         "503":
-          description: It is full, shutting down or without a worker thread.
+          description: It is full, shutting down, or without a worker thread or its
+            database.
           content:
             application/problem+json:
               schema:

@@ -11,10 +11,31 @@ export interface Server {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
+export function asFlags(settings: object): string[] {
+  return Object.entries(settings).flatMap(([name, value]) => [`--${name.replaceAll('_', '-')}`, String(value)]);
+}
+
 /** The built service as a process of its own, on a free loopback port. `onLog` gets each line that it logs. */
-export async function startServer(flags: string[], onLog?: (line: string) => void): Promise<Server> {
-  const args = [CLI, 'serve', '--host', '127.0.0.1', '--port', '0', '--log-level', 'info', ...flags];
-  const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+export async function startServer(
+  flags: string[],
+  onLog?: (line: string) => void,
+  { command = 'serve', core }: { command?: 'serve' | 'worker'; core?: number } = {},
+): Promise<Server> {
+  const pinning = core === undefined ? [] : ['taskset', '-c', String(core)];
+  const [program, ...args] = [
+    ...pinning,
+    process.execPath,
+    CLI,
+    command,
+    '--host',
+    '127.0.0.1',
+    '--port',
+    '0',
+    '--log-level',
+    'info',
+    ...flags,
+  ];
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'inherit'] });
   const closed = once(child, 'close');
   // The log is drained to the end, so that the server never blocks on it.
   const url = await new Promise<string>((resolve, reject) => {

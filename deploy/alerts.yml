@@ -7,6 +7,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.instance }} does not answer, or refuses the key that Prometheus sends."
+      - alert: WhospokeDatabaseDown
+        expr: whospoke_store_up == 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach PostgreSQL. Its log gives the cause."
       - alert: WhospokeFull
         expr: increase(whospoke_sessions_refused_total{code="server_full"}[5m]) > 0
         labels: { severity: critical }

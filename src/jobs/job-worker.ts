@@ -14,37 +14,38 @@ export interface JobWorkerContext {
   runner: TaskRunner;
 }
 
-/** One try at a job. Gives `again` if it needs another, and nothing if it was canceled or erased. */
+/** One try at a job. Gives `again` if it needs another, and nothing if it is finished or erased. */
 export async function tryJob(
   id: string,
-  stop: AbortController,
+  signal: AbortSignal,
   { log, store, runner }: JobWorkerContext,
 ): Promise<JobOutcome | 'again' | undefined> {
   const job = await store.jobs.start(id);
   if (!job) return undefined;
-  const onProgress = (progress: number) => {
-    // Losing a report of progress loses nothing.
-    store.jobs.update(id, { progress }).then(
-      (wanted) => wanted || stop.abort(),
-      () => {},
-    );
-  };
+  // Losing a report of progress loses nothing.
+  const onProgress = (progress: number) => void store.jobs.recordProgress(id, progress).catch(() => {});
+  const again = async (crashes: number) => ((await store.jobs.requeue(id, crashes)) ? 'again' : undefined);
   try {
     const { options } = job;
     const resources = await store.resources(job.owner, options, job.model);
-    const result = await withUpload(store.audio, id, (path) =>
-      runner.run('diarize', { path, options, resources }, { signal: stop.signal, onProgress }),
+    const result = await withUpload(
+      store.audio,
+      id,
+      (path) => runner.run('diarize', { path, options, resources }, { signal, onProgress }),
+      signal,
     );
     return { status: 'succeeded', result };
   } catch (error) {
-    if (stop.signal.aborted) return undefined;
+    if (signal.aborted) return again(job.crashes);
     if (error instanceof WhospokeError)
       return { status: 'failed', error: { code: error.code, message: error.message } };
-    if (!(error instanceof TaskCrash)) throw error;
+    if (!(error instanceof TaskCrash)) {
+      await again(job.crashes);
+      throw error;
+    }
     log.error({ job: id, err: error }, 'job process died');
     const crashes = job.crashes + 1;
-    if (crashes < MAX_CRASHES)
-      return (await store.jobs.update(id, { status: 'queued', progress: 0, crashes })) ? 'again' : undefined;
+    if (crashes < MAX_CRASHES) return again(crashes);
     const message = `The process that ran this job died ${crashes} times. The server's log gives the cause.`;
     return { status: 'failed', error: { code: 'worker_died', message } };
   }

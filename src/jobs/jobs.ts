@@ -1,20 +1,30 @@
 import { createHash } from 'node:crypto';
-import { EventEmitter, once } from 'node:events';
+import { setMaxListeners } from 'node:events';
 import type { BaseLogger } from 'pino';
 import { WhospokeError } from '../errors.js';
 import { type Job, UNFINISHED } from '../protocol/jobs.js';
 import type { Queue } from '../queue/queue.js';
+import { LONGEST_UPLOAD_HOURS } from '../store/audio-store.js';
+import { StoreUnavailable } from '../store/faults.js';
 import type { JobOutcome, NewJob } from '../store/job-records.js';
 import { TaskRunner } from '../workers/task-runner.js';
+import { JobWatch } from './job-watch.js';
 import { tryJob } from './job-worker.js';
+import { openUpkeep } from './upkeep.js';
 import { assertAllowedTarget } from './webhook-targets.js';
 import { Webhooks, type WebhooksContext } from './webhooks.js';
 
-const SWEEP_SECONDS = 60;
+const EXPIRY_SECONDS = 60;
+const HOUR_SECONDS = 3600;
+/** The queue goes by age, so a job that it missed is among this many oldest by the time its turn would have come. */
+const REQUEUE_LIMIT = 1000;
 
 export interface JobsContext extends WebhooksContext {
   log: Pick<BaseLogger, 'info' | 'error'>;
+  /** 0 for a node that only accepts jobs. */
   concurrency: number;
+  /** How often to look for work that a node recorded, and died before it could queue. */
+  requeueSeconds: number;
   maxQueued: number;
   retentionSeconds: number;
   /** `work` is given for a job that succeeded. */
@@ -34,16 +44,27 @@ export class Jobs {
   readonly #queue: Queue;
   readonly webhooks: Webhooks;
   readonly #runner: TaskRunner;
-  readonly #running = new Map<string, AbortController>();
-  /** Emits a job's id once it is finished or erased. */
-  readonly #settled = new EventEmitter().setMaxListeners(0);
-  #sweeper: NodeJS.Timeout | undefined;
-  #closed = false;
+  readonly #upkeep: Pick<Queue, 'start' | 'close'>;
+  readonly #watch: JobWatch;
+  readonly #closing = new AbortController();
+  readonly #running = new Set<{ id: string; stop: AbortController }>();
 
   constructor(private readonly context: JobsContext) {
-    this.#runner = new TaskRunner(context.concurrency);
+    const { store, openQueue, concurrency, retentionSeconds, requeueSeconds } = context;
+    setMaxListeners(0, this.#closing.signal);
+    this.#runner = new TaskRunner(Math.max(1, concurrency));
+    this.#watch = new JobWatch(store);
     this.webhooks = new Webhooks(context);
-    this.#queue = context.openQueue('jobs', context.concurrency, (id, closing) => this.#work(id, closing));
+    this.#queue = openQueue('jobs', concurrency, (id, closing) => this.#work(id, closing));
+    const abandonedAt = () => Date.now() - 1000 * HOUR_SECONDS * (LONGEST_UPLOAD_HOURS + 1);
+    this.#upkeep = openUpkeep(openQueue, {
+      expire: { everySeconds: Math.min(EXPIRY_SECONDS, retentionSeconds), run: () => store.jobs.eraseExpired() },
+      // A lone server loses work and leaves audio only by dying, and its next start sees to both.
+      ...(store.isShared && {
+        requeue: { everySeconds: requeueSeconds, run: () => this.#requeue(REQUEUE_LIMIT) },
+        'sweep-audio': { everySeconds: HOUR_SECONDS, run: () => store.sweepAudio(abandonedAt()) },
+      }),
+    });
   }
 
   get runningCount(): number {
@@ -52,19 +73,17 @@ export class Jobs {
 
   /** Takes up whatever was unfinished when the server last stopped. */
   async start(): Promise<void> {
-    const { store, log, retentionSeconds } = this.context;
-    const sweep = () => store.jobs.eraseExpired().catch((err: unknown) => log.error({ err }, 'expiry failed'));
-    this.#sweeper = setInterval(sweep, 1000 * Math.min(SWEEP_SECONDS, retentionSeconds));
-    void sweep();
-    for (const id of await store.jobs.unfinishedIds()) await this.#queue.add(id);
-    await this.webhooks.resume();
+    await this.webhooks.queue.start();
+    await this.#queue.start();
+    if (!this.context.store.isShared) await this.#requeue(Number.MAX_SAFE_INTEGER);
+    await this.#upkeep.start();
   }
 
   /** Makes a job of the audio that is stored under its id. If no new job comes of it, the audio is removed. */
   async submit({ idempotency, ...submission }: Submission): Promise<Job> {
     const { store, log, maxQueued, allowedAddresses } = this.context;
     const { id, owner, options, webhookUrl } = submission;
-    let job: Job | undefined;
+    let job: Job;
     try {
       if (webhookUrl) await assertAllowedTarget(webhookUrl, allowedAddresses);
       const { model } = await store.resources(owner, options);
@@ -78,12 +97,17 @@ export class Jobs {
         },
         maxQueued,
       );
-    } finally {
-      if (job?.id !== id) await store.audio.remove(id);
+    } catch (error) {
+      // The job may have been recorded all the same. If it was not, its audio is swept.
+      if (!(error instanceof StoreUnavailable)) await store.audio.remove(id);
+      throw error;
     }
-    if (job.id !== id) return this.get(owner, job.id);
+    if (job.id !== id) {
+      await store.audio.remove(id);
+      return this.get(owner, job.id);
+    }
     log.info({ job: id, owner, options }, 'job accepted');
-    await this.#queue.add(id);
+    await this.#queue.add([{ id }]).catch((err: unknown) => log.error({ err, job: id }, 'job will be queued later'));
     return job;
   }
 
@@ -95,13 +119,13 @@ export class Jobs {
 
   /** The job once it is finished, or as it stands when the time is up or the server stops. */
   async wait(owner: string, id: string, seconds: number): Promise<Job> {
-    const over = new AbortController();
+    const over = following(this.#closing.signal);
     const timer = setTimeout(() => over.abort(), 1000 * seconds);
     // Listening first, so that it cannot finish unseen while it is being read.
-    const settled = once(this.#settled, id, { signal: over.signal }).catch(() => {});
+    const settled = this.#watch.until(id, over.signal);
     try {
       const job = await this.get(owner, id);
-      if (!UNFINISHED.includes(job.status) || this.#closed) return job;
+      if (!UNFINISHED.includes(job.status)) return job;
       await settled;
       return await this.get(owner, id);
     } finally {
@@ -123,29 +147,34 @@ export class Jobs {
     await this.#release(id);
   }
 
-  /** Running jobs are stopped, and begin again at the next start. */
+  /** Running jobs are stopped, and begin again on another node or at the next start. */
   async close(): Promise<void> {
-    this.#closed = true;
-    clearInterval(this.#sweeper);
-    for (const id of this.#settled.eventNames()) if (id !== 'error') this.#settled.emit(id);
-    await Promise.all([this.#queue.close(), this.webhooks.queue.close()]);
+    this.#closing.abort();
+    await Promise.all([this.#upkeep.close(), this.#queue.close(), this.webhooks.queue.close()]);
     await this.#runner.close();
   }
 
+  async #requeue(limit: number): Promise<void> {
+    await this.#queue.add(await this.context.store.jobs.unfinished(limit));
+    await this.webhooks.requeue(limit);
+  }
+
   async #work(id: string, closing: AbortSignal): Promise<number | undefined> {
-    const stop = new AbortController();
-    const abort = () => stop.abort();
-    closing.addEventListener('abort', abort);
-    this.#running.set(id, stop);
+    const stop = following(closing);
+    void this.#watch.until(id, stop.signal).then(() => stop.abort());
+    const run = { id, stop };
+    this.#running.add(run);
     try {
       const startedAt = performance.now();
-      const outcome = await tryJob(id, stop, { ...this.context, runner: this.#runner });
+      const outcome = await tryJob(id, stop.signal, { ...this.context, runner: this.#runner });
       if (outcome === 'again') return Date.now();
       if (outcome) await this.#finish(id, outcome, (performance.now() - startedAt) / 1000);
+      // Whoever finished or erased it may have failed before this step.
+      else await this.#release(id);
       return undefined;
     } finally {
-      closing.removeEventListener('abort', abort);
-      this.#running.delete(id);
+      stop.abort();
+      this.#running.delete(run);
     }
   }
 
@@ -155,13 +184,23 @@ export class Jobs {
     if (!job) return;
     log.info({ job: id, status: job.status, code: job.error?.code }, 'job finished');
     onFinished(job, 'result' in outcome ? { audioSeconds: outcome.result.duration, seconds } : undefined);
-    if (job.webhook) await this.webhooks.queue.add(id);
+    if (job.webhook) await this.webhooks.add(id);
     await this.#release(id);
   }
 
-  /** The record comes first: audio that a crash leaves behind is cleared at start-up, but lost audio is lost. */
+  /** The record comes first: audio that a crash leaves behind is swept, but lost audio is lost. */
   async #release(id: string): Promise<void> {
-    this.#running.get(id)?.abort();
-    await this.context.store.audio.remove(id).finally(() => this.#settled.emit(id));
+    for (const run of this.#running) if (run.id === id) run.stop.abort();
+    await this.context.store.audio.remove(id).finally(() => this.#watch.tell(id));
   }
+}
+
+/** A controller that also aborts with `leader`. On Node 20, `AbortSignal.any` would leave a trace in it for good. */
+function following(leader: AbortSignal): AbortController {
+  const follower = new AbortController();
+  const abort = () => follower.abort();
+  leader.addEventListener('abort', abort);
+  follower.signal.addEventListener('abort', () => leader.removeEventListener('abort', abort));
+  if (leader.aborted) abort();
+  return follower;
 }

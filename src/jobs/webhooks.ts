@@ -17,7 +17,7 @@ const SETTLE_MILLISECONDS = 1000;
 const GONE = 410;
 
 export interface WebhooksContext {
-  log: Pick<BaseLogger, 'info'>;
+  log: Pick<BaseLogger, 'info' | 'error'>;
   store: Store;
   openQueue: OpenQueue;
   /** Private addresses and ranges that may be called. */
@@ -35,16 +35,19 @@ export class Webhooks {
     );
   }
 
-  add(id: string): Promise<void> {
+  /** Never throws: an id that the queue misses is added by `requeue`. */
+  async add(id: string): Promise<void> {
+    const { log } = this.context;
     this.#untried.add(id);
-    return this.queue.add(id);
+    // In a cluster another node may make the try, and this one never hear of it.
+    setTimeout(() => this.#untried.delete(id), 1000 * TIMEOUT_SECONDS).unref();
+    await this.queue.add([{ id }]).catch((err: unknown) => log.error({ err, id }, 'webhook will be queued later'));
   }
 
-  async resume(): Promise<void> {
+  /** Adds the first `limit` of the deliveries that the store holds, of jobs and of sessions. */
+  async requeue(limit: number): Promise<void> {
     const { jobs, sessions } = this.context.store;
-    for (const records of [jobs, sessions]) {
-      for (const { id, dueAt } of await records.undelivered()) await this.queue.add(id, dueAt);
-    }
+    for (const records of [jobs, sessions]) await this.queue.add(await records.undelivered(limit));
   }
 
   /** Waits a little for the first tries that are under way, so that a server that is stopping need not start again to make them. */

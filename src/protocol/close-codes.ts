@@ -6,6 +6,7 @@ export const closeCodes = {
   message_too_large: 1009,
   internal_error: 1011,
   server_full: 1013,
+  store_unavailable: 1013,
   invalid_option: 4400,
   unauthorized: 4401,
   forbidden: 4403,

@@ -25,7 +25,7 @@ export const jobFilterSchema = z.strictObject({
   limit: integerField(1, 1000).default(50).describe('The most jobs on a page.'),
   cursor: z
     .string({ error: 'must be given once' })
-    .regex(/^[0-9]{1,15}_[0-9a-f-]{36}$/, { error: 'must be the next_cursor of a page' })
+    .regex(/^[0-9]{1,15}_([a-z0-9-]{1,63}\.)?[0-9a-f-]{36}$/, { error: 'must be the next_cursor of a page' })
     .optional()
     .describe('The `next_cursor` of the page before.'),
 });

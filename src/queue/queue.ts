@@ -3,12 +3,14 @@ import pLimit from 'p-limit';
 import type { BaseLogger } from 'pino';
 
 /**
- * Hands out the ids of work that the store holds. The store is the record: whoever adds an id adds it again at
- * start-up if its work is not done, so a queue may forget on a restart, and a handler may get an id twice.
+ * Hands out the ids of work that the store holds. The store is the record: ids whose work is not done are added again
+ * from time to time, so a queue may miss or forget one, and a handler may get one twice.
  */
 export interface Queue {
-  /** Does nothing if the id is already waiting or being handled. `dueAt` is in milliseconds since 1970. */
-  add(id: string, dueAt?: number): Promise<void>;
+  /** Comes before the first `add`. */
+  start(): Promise<void>;
+  /** Skips an id that is already waiting or being handled. `dueAt` is in milliseconds since 1970. */
+  add(entries: { id: string; dueAt?: number }[]): Promise<void>;
   /** Aborts the handlers that are running, and waits for them. */
   close(): Promise<void>;
 }
@@ -16,9 +18,10 @@ export interface Queue {
 /** Returns when to be given the id again, if ever. One that throws gets it again after a pause. */
 export type Handler = (id: string, closing: AbortSignal) => Promise<number | undefined>;
 
+/** With a `concurrency` of 0 this node only adds, and others handle. */
 export type OpenQueue = (name: string, concurrency: number, handler: Handler) => Queue;
 
-const PAUSE_MILLISECONDS = 5000;
+export const PAUSE_MILLISECONDS = 5000;
 
 /** Queues within this process, first come first served. */
 export function embeddedQueues(log: Pick<BaseLogger, 'error'>): OpenQueue {
@@ -48,8 +51,9 @@ export function embeddedQueues(log: Pick<BaseLogger, 'error'>): OpenQueue {
     }
 
     return {
-      async add(id, dueAt = 0) {
-        if (!timers.has(id)) schedule(id, dueAt);
+      async start() {},
+      async add(entries) {
+        for (const { id, dueAt = 0 } of entries) if (!timers.has(id)) schedule(id, dueAt);
       },
       async close() {
         closing.abort();

@@ -1,31 +1,23 @@
 import { availableParallelism } from 'node:os';
-import Fastify, { type FastifyInstance, LogController } from 'fastify';
-import { serializerCompiler } from 'fastify-type-provider-zod';
+import type { FastifyInstance } from 'fastify';
 import { type DestinationStream, pino } from 'pino';
-import type { z } from 'zod';
-import { Jobs } from '../jobs/jobs.js';
 import { assertAllowedTarget } from '../jobs/webhook-targets.js';
-import { parseFields } from '../protocol/fields.js';
-import { embeddedQueues } from '../queue/queue.js';
 import { Sessions } from '../sessions/sessions.js';
-import { openEmbeddedStore } from '../store/store.js';
 import { WorkerPool } from '../workers/pool.js';
 import { TaskRunner } from '../workers/task-runner.js';
-import { Access } from './access.js';
-import { ApiKeys } from './api-keys.js';
 import { addConsoleRoutes } from './console-routes.js';
 import { addJobRoutes } from './job-routes.js';
 import { Metrics } from './metrics.js';
 import { addModelRoutes } from './model-routes.js';
+import { buildNode } from './node.js';
 import { addOpenApi } from './openapi.js';
-import { addOperationsRoutes } from './operations-routes.js';
-import { handleError, handleNotFound } from './problems.js';
+import { addOpenApiRoute, addOperationsRoutes } from './operations-routes.js';
+import { handleNotFound } from './problems.js';
 import { addSessionRoutes } from './session-routes.js';
 import { listed, type Settings } from './settings.js';
 import { addSpeakerRoutes } from './speaker-routes.js';
 import { addStreamRoute } from './stream-route.js';
 import { addTokenRoutes } from './token-routes.js';
-import { Tokens } from './tokens.js';
 import { addTwilioRoute } from './twilio-route.js';
 import { addUploads } from './uploads.js';
 
@@ -39,12 +31,8 @@ declare module 'fastify' {
 /** The whole service, not yet listening. It holds its data folder until `close`, and works from `ready`. Logs go to standard output. */
 export async function buildApp(settings: Settings, logStream?: DestinationStream): Promise<FastifyInstance> {
   const log = pino({ level: settings.log_level }, logStream);
-  const keys = new ApiKeys(settings.api_keys);
-  keys.assertEnoughFor(settings.host);
-  const store = await openEmbeddedStore(settings.data_dir);
-  const tokens = new Tokens(store.tokens, keys);
-  const access = new Access(settings, keys, tokens);
   const metrics = new Metrics();
+  const { app, access, store, tokens, jobs, health, nodeName } = await buildNode('serve', settings, log, metrics);
   const pool = new WorkerPool({
     onAudio: (seconds, lags) => metrics.countAudio(seconds, lags),
     onDeath: (cause) => {
@@ -56,6 +44,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     log,
     pool,
     store,
+    node: nodeName,
     maxSessions: settings.max_sessions,
     idleSeconds: settings.idle_timeout,
     maxLoad: settings.max_load,
@@ -66,48 +55,15 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     deliver: (id) => jobs.webhooks.add(id),
     onClosed: (outcome) => metrics.sessionsClosed.inc({ outcome }),
   });
-  const jobs: Jobs = new Jobs({
-    log,
-    store,
-    openQueue: embeddedQueues(log),
-    concurrency: settings.workers,
-    maxQueued: settings.max_queued_jobs,
-    retentionSeconds: settings.job_retention,
-    allowedAddresses: listed(settings.webhook_allowed_addresses),
-    onFinished: (job, work) => metrics.countJob(job, work),
-  });
   // For what a request waits for, which must not queue behind jobs.
   const runner = new TaskRunner(settings.workers);
-  metrics.watch({ sessions, pool, jobs, store });
+  metrics.watchSessions({ sessions, pool });
 
-  const app: FastifyInstance = Fastify({
-    loggerInstance: log as FastifyInstance['log'],
-    // Sessions log themselves; probes and scrapes would only bury them.
-    logController: new LogController({ disableRequestLogging: true }),
-    // /readyz gives the reason instead.
-    return503OnClosing: false,
-    // By then every session is over, and a connection that never sent a request must not hold up the exit.
-    forceCloseConnections: true,
-    frameworkErrors: handleError,
-    // A speaker's name is a part of the path.
-    routerOptions: { maxParamLength: 4096 },
-  });
-  app.setValidatorCompiler<z.ZodType>(({ schema }) => (data) => {
-    try {
-      return { value: parseFields(schema, data) };
-    } catch (error) {
-      return { error: error as Error };
-    }
-  });
-  app.setSerializerCompiler(serializerCompiler);
-  app.setErrorHandler(handleError);
   app.addHook('onReady', () => pool.start(settings.workers));
-  app.addHook('onReady', () => jobs.start());
   app.addHook('onReady', async () => sessions.start());
   app.decorate('drain', () => sessions.drain(settings.shutdown_grace));
   app.addHook('onClose', async () => {
     await Promise.all([pool.stop(), runner.close()]);
-    await store.close();
   });
 
   metrics.countRequests(app);
@@ -131,7 +87,10 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   addModelRoutes(app, { models: store.models, runner, limits });
   addSpeakerRoutes(app, { store, runner, limits });
   await addTokenRoutes(app, { tokens });
-  addOperationsRoutes(app, { sessions, pool, metrics });
+  const noWorkers = { code: 'no_workers', message: 'No worker thread is running.' };
+  const refusal = () => sessions.refusal ?? (pool.running.length > 0 ? undefined : noWorkers);
+  addOperationsRoutes(app, { metrics, health, refusal });
+  addOpenApiRoute(app);
   addConsoleRoutes(app);
   return app;
 }

@@ -16,6 +16,7 @@ import {
 } from '../protocol/jobs.js';
 import { resolveOptions } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
+import { StoreUnavailable } from '../store/faults.js';
 import type { Store } from '../store/store.js';
 import type { TaskRunner } from '../workers/task-runner.js';
 import { addResultRoutes } from './result-routes.js';
@@ -68,6 +69,8 @@ export function addJobRoutes(
       // A mistake in the query is refused before the upload, unless the form may yet change what it means.
       if (request.isMultipart()) parseFields(jobQuerySchema, request.query);
       else parseSubmission(await store.models.withPreset(owner, request.query));
+      // Or each try during an outage would leave its audio to be swept.
+      if (store.isShared) await store.ping();
       const id = randomUUID();
       const digest = createHash('sha256');
       let submission: ReturnType<typeof parseSubmission> & { filename?: string };
@@ -77,7 +80,8 @@ export function addJobRoutes(
         assertGroupGranted(grant, fields);
         submission = { ...parseSubmission(await store.models.withPreset(owner, fields)), filename };
       } catch (error) {
-        await store.audio.remove(id);
+        // If this fails too, the audio is swept, and the first error is still the one to tell.
+        await store.audio.remove(id).catch(() => {});
         throw error;
       }
       const { wait, ...rest } = submission;
@@ -86,7 +90,8 @@ export function addJobRoutes(
         ? { key: grant ? `${grant.id}\n${key}` : key, audioDigest: digest.digest('hex') }
         : undefined;
       const accepted = await jobs.submit({ id, owner, tokenId: grant?.id, ...rest, idempotency });
-      const job = wait ? await jobs.wait(owner, accepted.id, wait) : accepted;
+      const asAccepted = (error: unknown) => (error instanceof StoreUnavailable ? accepted : Promise.reject(error));
+      const job = wait ? await jobs.wait(owner, accepted.id, wait).catch(asAccepted) : accepted;
       const status = wait && !UNFINISHED.includes(job.status) ? 200 : 202;
       return reply.code(status).header('location', `/jobs/${job.id}`).send(job);
     },

@@ -1,41 +1,26 @@
 import type { FastifyInstance } from 'fastify';
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { Jobs } from '../jobs/jobs.js';
-import type { Job } from '../protocol/jobs.js';
+import { Counter } from 'prom-client';
 import type { Sessions } from '../sessions/sessions.js';
-import type { Store } from '../store/store.js';
 import type { ReplyBatch } from '../workers/commands.js';
 import type { WorkerPool } from '../workers/pool.js';
 import type { WorkerLink } from '../workers/worker-link.js';
-
-const PREFIX = 'whospoke_';
-/** prom-client's gauges whose names would pass for counters. Each has a twin without the ending. */
-const MISNAMED = ['handles', 'requests', 'resources'].map((kind) => `${PREFIX}nodejs_active_${kind}_total`);
+import { NodeMetrics, PREFIX } from './node-metrics.js';
 
 /** Close together around the default latency. */
 const LAG_BUCKETS = [0.25, 0.5, 0.75, 0.875, 1, 1.125, 1.25, 1.5, 2, 3, 5.25, 10];
 const WAIT_BUCKETS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 const REQUEST_BUCKETS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300];
-const JOB_BUCKETS = [0.5, 2, 10, 60, 300, 1800, 7200];
 
-/**
- * Each app has its own registry, so that several can live in one process. Every label takes its values from our own
- * code, and never from a request.
- */
-export class Metrics {
-  readonly registry = new Registry();
-  readonly sessionsClosed = this.#counter('sessions_closed_total', 'Sessions that are over.', ['outcome']);
-  readonly sessionsRefused = this.#counter('sessions_refused_total', 'Connections that got no session.', ['code']);
-  readonly #audio = this.#counter('audio_seconds_total', 'Live audio diarized, gaps included.');
-  readonly #lag = this.#histogram('label_lag_seconds', 'How far new live labels trail the audio.', LAG_BUCKETS);
-  readonly #wait = this.#histogram('label_wait_seconds', 'From reading live audio to labelling it.', WAIT_BUCKETS);
-  readonly workerDeaths = this.#counter('worker_deaths_total', 'Worker threads that died.');
-  readonly #jobsFinished = this.#counter('jobs_finished_total', 'Jobs that are over.', ['status']);
-  readonly #jobAudio = this.#counter('job_audio_seconds_total', 'Audio in the jobs that succeeded.');
-  readonly #jobWork = this.#counter('job_processing_seconds_total', 'Time that those jobs ran for.');
-  readonly #jobDuration = this.#histogram('job_duration_seconds', "From a job's upload to its end.", JOB_BUCKETS);
-  readonly #requests = this.#counter('http_requests_total', 'HTTP requests answered.', ['method', 'route', 'status']);
-  readonly #requestDuration = this.#histogram(
+/** What a node that serves requests and streams reports. */
+export class Metrics extends NodeMetrics {
+  readonly sessionsClosed = this.counter('sessions_closed_total', 'Sessions that are over.', ['outcome']);
+  readonly sessionsRefused = this.counter('sessions_refused_total', 'Connections that got no session.', ['code']);
+  readonly #audio = this.counter('audio_seconds_total', 'Live audio diarized, gaps included.');
+  readonly #lag = this.histogram('label_lag_seconds', 'How far new live labels trail the audio.', LAG_BUCKETS);
+  readonly #wait = this.histogram('label_wait_seconds', 'From reading live audio to labelling it.', WAIT_BUCKETS);
+  readonly workerDeaths = this.counter('worker_deaths_total', 'Worker threads that died.');
+  readonly #requests = this.counter('http_requests_total', 'HTTP requests answered.', ['method', 'route', 'status']);
+  readonly #requestDuration = this.histogram(
     'http_request_duration_seconds',
     'Time to answer an HTTP request, upload and wait included.',
     REQUEST_BUCKETS,
@@ -43,10 +28,10 @@ export class Metrics {
   );
 
   constructor() {
+    super();
     // Prometheus sees no increase in a series that is born at 1, so those that alerts watch begin at 0.
     for (const outcome of ['completed', 'disconnected', 'internal_error']) this.sessionsClosed.inc({ outcome }, 0);
     for (const code of ['server_full', 'rate_limited', 'unauthorized']) this.sessionsRefused.inc({ code }, 0);
-    for (const status of ['succeeded', 'failed', 'canceled']) this.#jobsFinished.inc({ status }, 0);
   }
 
   countAudio(seconds: number, lags: ReplyBatch['lags']): void {
@@ -55,13 +40,6 @@ export class Metrics {
       this.#lag.observe(lag);
       this.#wait.observe(wait);
     }
-  }
-
-  countJob({ status, created_at }: Job, work?: { audioSeconds: number; seconds: number }): void {
-    this.#jobsFinished.inc({ status });
-    this.#jobDuration.observe(secondsSince(Date.parse(created_at)));
-    this.#jobAudio.inc(work?.audioSeconds ?? 0);
-    this.#jobWork.inc(work?.seconds ?? 0);
   }
 
   countRequests(app: FastifyInstance): void {
@@ -74,23 +52,16 @@ export class Metrics {
   }
 
   /** Adds the figures that are read at each scrape, and so cost nothing in between. */
-  watch({ sessions, pool, jobs, store }: { sessions: Sessions; pool: WorkerPool; jobs: Jobs; store: Store }): void {
-    collectDefaultMetrics({ register: this.registry, prefix: PREFIX });
-    for (const name of MISNAMED) this.registry.removeSingleMetric(name);
-    this.#gauge('sessions_active', 'Live sessions.', () => sessions.live.length);
-    this.#gauge(
+  watchSessions({ sessions, pool }: { sessions: Sessions; pool: WorkerPool }): void {
+    this.gauge('sessions_active', 'Live sessions.', () => sessions.live.length);
+    this.gauge(
       'sessions_slowed',
       'Live sessions held by back-pressure.',
       () => sessions.live.filter(({ state }) => state === 'slowed').length,
     );
-    this.#gauge('load_ratio', 'The load by which sessions are admitted.', () => sessions.capacity.load);
-    this.#gauge('load', 'What the live sessions need of the threads, 1 at saturation.', () => sessions.capacity.load);
-    this.#gauge('jobs_running', 'Jobs being diarized.', () => jobs.runningCount);
-    this.#gauge('jobs_queued', 'Jobs that wait to run.', async () => (await store.jobs.waiting()).count);
-    this.#gauge('job_queue_age_seconds', 'The age of the oldest job that waits, or 0.', async () =>
-      secondsSince((await store.jobs.waiting()).oldestAt ?? Infinity),
-    );
-    this.#gauge('workers', 'Running worker threads.', () => pool.running.length);
+    this.gauge('load_ratio', 'The load by which sessions are admitted.', () => sessions.capacity.load);
+    this.gauge('load', 'What the live sessions need of the threads, 1 at saturation.', () => sessions.capacity.load);
+    this.gauge('workers', 'Running worker threads.', () => pool.running.length);
     // By increments, so that the sum does not fall when a thread dies.
     const counted = new WeakMap<WorkerLink, number>();
     new Counter({
@@ -106,27 +77,4 @@ export class Metrics {
       },
     });
   }
-
-  #counter(name: string, help: string, labelNames: string[] = []): Counter {
-    return new Counter({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
-  }
-
-  #histogram(name: string, help: string, buckets: number[], labelNames: string[] = []): Histogram {
-    return new Histogram({ name: PREFIX + name, help, buckets, labelNames, registers: [this.registry] });
-  }
-
-  #gauge(name: string, help: string, read: () => number | Promise<number>): void {
-    new Gauge({
-      name: PREFIX + name,
-      help,
-      registers: [this.registry],
-      async collect() {
-        this.set(await read());
-      },
-    });
-  }
-}
-
-function secondsSince(milliseconds: number): number {
-  return Math.max(0, Date.now() - milliseconds) / 1000;
 }

@@ -1,9 +1,10 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Sessions } from '../sessions/sessions.js';
-import type { WorkerPool } from '../workers/pool.js';
-import type { Metrics } from './metrics.js';
+import type { WhospokeError } from '../errors.js';
+import { storeUnavailable } from '../store/faults.js';
+import type { NodeMetrics } from './node-metrics.js';
 import { problemResponse, sendProblem } from './problems.js';
+import type { StoreHealth } from './store-health.js';
 
 const okSchema = z.object({ status: z.literal('ok') }).describe('All is well.');
 
@@ -11,10 +12,15 @@ function contentResponse(mediaType: string, schema: z.ZodType, description: stri
   return { description, content: { [mediaType]: { schema } } };
 }
 
-export function addOperationsRoutes(
-  app: FastifyInstance,
-  { sessions, pool, metrics }: { sessions: Sessions; pool: WorkerPool; metrics: Metrics },
-): void {
+interface Operations {
+  metrics: NodeMetrics;
+  health: StoreHealth;
+  /** Why this node is not ready, the store aside. */
+  refusal?(): Pick<WhospokeError, 'code' | 'message' | 'retryAfter'> | undefined;
+}
+
+/** The routes of every node, workers included. */
+export function addOperationsRoutes(app: FastifyInstance, { metrics, health, refusal }: Operations): void {
   app.get(
     '/healthz',
     {
@@ -30,14 +36,16 @@ export function addOperationsRoutes(
       config: { access: 'public' },
       schema: {
         operationId: 'readiness',
-        summary: 'Whether a new session would be served',
-        response: { 200: okSchema, 503: problemResponse('It is full, shutting down or without a worker thread.') },
+        summary: 'Whether new sessions and jobs would be served',
+        response: {
+          200: okSchema,
+          503: problemResponse('It is full, shutting down, or without a worker thread or its database.'),
+        },
       },
     },
-    (_request, reply) => {
-      if (sessions.refusal) return sendProblem(reply, 503, sessions.refusal);
-      if (pool.running.length > 0) return reply.send({ status: 'ok' });
-      return sendProblem(reply, 503, { code: 'no_workers', message: 'No worker thread is running.' });
+    async (_request, reply) => {
+      const problem = refusal?.() ?? ((await health.isUp()) ? undefined : storeUnavailable);
+      return problem ? sendProblem(reply, 503, problem) : reply.send({ status: 'ok' });
     },
   );
 
@@ -52,7 +60,9 @@ export function addOperationsRoutes(
     },
     async (_request, reply) => reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
   );
+}
 
+export function addOpenApiRoute(app: FastifyInstance): void {
   app.get(
     '/openapi.yaml',
     {

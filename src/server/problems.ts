@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
-import { isDiskFull } from '../store/store.js';
+import { isDiskFull, StoreUnavailable, storeUnavailable } from '../store/faults.js';
 
 const PROBLEM_TYPE = 'application/problem+json';
 
@@ -56,6 +56,10 @@ export function handleError(error: FastifyError, request: FastifyRequest, reply:
       code: 'disk_full',
       message: "The server's disk is full, so the request had no effect.",
     });
+  }
+  if (error instanceof StoreUnavailable) {
+    request.log.error({ reason: error.message }, 'store unavailable');
+    return sendProblem(reply, 503, storeUnavailable);
   }
   const status = error.statusCode ?? 500;
   if (status < 500) return sendProblem(reply, status, { code: 'invalid_request', message: error.message });

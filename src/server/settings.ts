@@ -54,16 +54,71 @@ export const settingsSchema = z.strictObject({
     })
     .optional()
     .describe('Web pages that may connect, with commas between them; * for any.'),
+  // The secrets among these are checked with the rest of the cluster's, since an error here would repeat the value.
+  database_url: z
+    .string()
+    .optional()
+    .describe("A cluster's PostgreSQL, in place of the data folder. Safer as a variable."),
+  audio_dir: textField(4096).optional().describe("A folder that all of a cluster's nodes share, for audio."),
+  s3_url: z
+    .string()
+    .optional()
+    .describe('Or a bucket for it: https://BUCKET.s3.REGION.amazonaws.com, http://HOST/BUCKET.'),
+  s3_prefix: textField(256)
+    .regex(/^[\w-][\w./-]*$/, { error: 'must be a path such as whospoke/audio' })
+    .optional()
+    .describe('The folder within the bucket.'),
+  s3_region: textField(64).default('us-east-1').describe("The bucket's region."),
+  s3_access_key_id: z.string().optional().describe('The id of a key to the bucket.'),
+  s3_secret_access_key: z.string().optional().describe("That key's secret. Safer as a variable."),
+  node_name: textField(63)
+    .regex(/^[a-z0-9-]*$/, { error: 'must be lower-case letters, digits and hyphens' })
+    .optional()
+    .describe("What a cluster's load balancer calls this node; by default the host's name."),
+  worker_timeout: numberField(1, 3600)
+    .default(15)
+    .describe("Seconds of silence after which a cluster node's work goes to another."),
   log_level: choiceField(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The least to log.'),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
 
-/** Settings from flags, then from `WHOSPOKE_*` variables, then their defaults. An empty variable is unset. */
-export function resolveSettings(flags: object, env: NodeJS.ProcessEnv = {}): Settings {
-  const variables = Object.keys(settingsSchema.shape).map((name) => [
-    name,
-    env[`WHOSPOKE_${name.toUpperCase()}`] || undefined,
-  ]);
-  return parseFields(settingsSchema, { ...Object.fromEntries(variables), ...flags });
+const { shape } = settingsSchema;
+
+/** Where a cluster keeps things. */
+export const storeSettingsSchema = settingsSchema.pick({
+  data_dir: true,
+  database_url: true,
+  audio_dir: true,
+  s3_url: true,
+  s3_prefix: true,
+  s3_region: true,
+  s3_access_key_id: true,
+  s3_secret_access_key: true,
+});
+
+export const workerSettingsSchema = z.strictObject({
+  host: shape.host,
+  port: integerField(0, 65535).default(8081).describe('The port for health and metrics; 0 for any free one.'),
+  api_keys: shape.api_keys,
+  workers: integerField(1, 256).default(Math.min(availableParallelism(), 256)).describe('The jobs that run at once.'),
+  ...storeSettingsSchema.shape,
+  data_dir: shape.data_dir.describe('The folder where audio from a bucket lies while it is read.'),
+  job_retention: shape.job_retention,
+  webhook_allowed_addresses: shape.webhook_allowed_addresses,
+  worker_timeout: shape.worker_timeout,
+  log_level: shape.log_level,
+});
+
+/**
+ * Settings from flags, then from `WHOSPOKE_*` variables, then their defaults. An empty variable is unset. A command
+ * that takes only `some` has its own defaults for those, and reads no other variable.
+ */
+export function resolveSettings(
+  flags: object,
+  env: NodeJS.ProcessEnv = {},
+  some: z.ZodObject = settingsSchema,
+): Settings {
+  const variables = Object.keys(some.shape).map((name) => [name, env[`WHOSPOKE_${name.toUpperCase()}`] || undefined]);
+  return parseFields(settingsSchema, parseFields(some, { ...Object.fromEntries(variables), ...flags }));
 }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { errorMessage } from '../protocol/messages.js';
 import { closeWithError } from '../sessions/connection.js';
+import { StoreUnavailable, storeUnavailable } from '../store/faults.js';
 import type { Access } from './access.js';
 import { problemResponse, sendProblem } from './problems.js';
 
@@ -50,7 +51,9 @@ export function addSocketRoute(app: FastifyInstance, route: SocketRoute): void {
         prepared.delete(request);
         if (typeof serve !== 'function') throw serve;
         serve(socket);
-      } catch (error) {
+      } catch (cause) {
+        const { code, message, retryAfter } = storeUnavailable;
+        const error = cause instanceof StoreUnavailable ? new WhospokeError(code, message, retryAfter) : cause;
         if (!(error instanceof WhospokeError)) throw error;
         route.onRefused?.(error, request);
         closeWithError(socket, errorMessage(error, true));

@@ -6,6 +6,7 @@ import { MAX_AUDIO_MESSAGE_BYTES } from '../protocol/limits.js';
 import { streamQuerySchema } from '../protocol/messages.js';
 import type { Session } from '../sessions/session.js';
 import type { Sessions } from '../sessions/sessions.js';
+import { StoreUnavailable } from '../store/faults.js';
 import type { Access } from './access.js';
 import type { Metrics } from './metrics.js';
 import { problemResponse } from './problems.js';
@@ -35,8 +36,14 @@ export async function addStreamRoute(
   async function resumingCaller(request: FastifyRequest, reply: FastifyReply): Promise<FastifyRequest | undefined> {
     access.checkPage(request);
     if (!request.headers.authorization && !(request.query as { token?: unknown }).token) return undefined;
-    await access.admit(request, reply);
-    return request;
+    try {
+      await access.admit(request, reply);
+      return request;
+    } catch (error) {
+      // Only the database knows a token, and its outage must not cost a call that the secret alone could resume.
+      if (error instanceof StoreUnavailable) return undefined;
+      throw error;
+    }
   }
 
   await app.register(websocket, {

@@ -2,7 +2,7 @@ import type { BaseLogger } from 'pino';
 import type { KnownSpeaker } from '../diarizers/diarizer.js';
 import { WhospokeError } from '../errors.js';
 import { errorMessage } from '../protocol/messages.js';
-import { isDiskFull } from '../store/store.js';
+import { isDiskFull, StoreUnavailable, storeUnavailable } from '../store/faults.js';
 import {
   type Command,
   costOf,
@@ -95,7 +95,8 @@ export class Exchange {
       await this.context.enrol?.(speaker);
     } catch (cause) {
       if (!(cause instanceof WhospokeError)) this.context.log.error({ err: cause }, 'enrolment failed');
-      const code = isDiskFull(cause) ? 'disk_full' : 'internal_error';
+      const fault = cause instanceof StoreUnavailable ? storeUnavailable.code : 'internal_error';
+      const code = isDiskFull(cause) ? 'disk_full' : fault;
       const error =
         cause instanceof WhospokeError
           ? cause

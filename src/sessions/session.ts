@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { WhospokeError } from '../errors.js';
 import { errorMessage, parseClientMessage, type ReadyMessage, type ServerMessage } from '../protocol/messages.js';
 import type { SessionInfo } from '../protocol/sessions.js';
@@ -16,6 +15,7 @@ export interface SessionPlan {
 
 export interface SessionContext extends ExchangeContext {
   id: string;
+  secret: string;
   idleSeconds: number;
   resumeSeconds: number;
   retentionSeconds: number;
@@ -39,7 +39,7 @@ export class Session {
   readonly id: string;
   readonly opener: Caller;
   /** Whoever has it may take the session over. */
-  readonly secret = randomBytes(24).toString('base64url');
+  readonly secret: string;
   /** Audio messages taken, for the measure of load. */
   audioMessages = 0;
   readonly #context: SessionContext;
@@ -59,6 +59,7 @@ export class Session {
 
   constructor(client: Connection, { opener, stream, webhookUrl }: SessionPlan, context: SessionContext) {
     this.id = context.id;
+    this.secret = context.secret;
     this.opener = opener;
     this.#context = context;
     this.#facts = {

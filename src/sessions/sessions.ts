@@ -1,4 +1,4 @@
-import { randomInt, randomUUID } from 'node:crypto';
+import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { performance } from 'node:perf_hooks';
 import type { Logger } from 'pino';
 import { WhospokeError } from '../errors.js';
@@ -80,6 +80,7 @@ export class Sessions {
       const main = performance.eventLoopUtilization(now, before).utilization;
       before = now;
       this.capacity.sample({ main, workers: this.#context.pool.sampleLoad() });
+      if (this.#context.node) this.#archive.note(this.live);
     }, 1000 * SAMPLE_SECONDS);
   }
 
@@ -101,14 +102,16 @@ export class Sessions {
   open(client: Connection, plan: SessionPlan): Session {
     const { refusal } = this;
     if (refusal) throw refusal;
-    const id = randomUUID();
-    const { log, pool, store, idleSeconds, resumeSeconds, retentionSeconds } = this.#context;
+    const { log, node, pool, store, idleSeconds, resumeSeconds, retentionSeconds } = this.#context;
+    const prefix = node ? `${node}.` : '';
+    const id = prefix + randomUUID();
     const { stream } = plan;
     const { owner } = plan.opener;
     const { model } = stream.resources;
     const group = 'group' in stream.options && stream.options.group ? groupKey(owner, stream.options.group) : undefined;
     const session: Session = new Session(client, plan, {
       id,
+      secret: prefix + randomBytes(24).toString('base64url'),
       log: log.child({ session: id, owner }),
       pool,
       idleSeconds,
@@ -208,7 +211,10 @@ export class Sessions {
   async #reached(caller: Caller, id: string): Promise<Session | FinishedSession> {
     const found = await this.#find(id);
     if (found && reaches(caller, found.opener)) return found;
-    const message = `There is no session ${JSON.stringify(id)}. It may have expired or been erased.`;
+    const { node } = this.#context;
+    const elsewhere =
+      node && !id.startsWith(`${node}.`) ? ` While it is live, only its own node has it, and this is ${node}.` : '';
+    const message = `There is no session ${JSON.stringify(id)}. It may have expired or been erased.${elsewhere}`;
     throw new WhospokeError('not_found', message);
   }
 

@@ -1,15 +1,27 @@
-import { mkdir, open, readdir, rm, statfs, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, rm, stat, statfs, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import pMap, { pMapSkip } from 'p-map';
 
 /** Uploaded recordings, each under a UUID. */
 export interface AudioStore {
   /** Resolves once the recording would survive a power cut. A failure leaves nothing behind. */
   put(id: string, bytes: AsyncIterable<Uint8Array>): Promise<void>;
   /** Lends the recording as a local file, which is what ffmpeg needs. */
-  withFile<T>(id: string, use: (path: string) => Promise<T>): Promise<T>;
+  withFile<T>(id: string, use: (path: string) => Promise<T>, signal?: AbortSignal): Promise<T>;
   /** Does nothing if there is no such recording. */
   remove(id: string): Promise<void>;
-  list(): Promise<string[]>;
+  /** Uploads that are under way are among them. `writtenAt` is in milliseconds since 1970. */
+  list(): Promise<{ id: string; writtenAt: number }[]>;
+  /** Frees what half an upload still takes up after its recording was removed. */
+  dropAbandonedParts?(): Promise<void>;
+}
+
+/** The longest that a recording's `writtenAt` can stand still while it is being uploaded. */
+export const LONGEST_UPLOAD_HOURS = 24;
+
+/** Only what `put` could have written is listed: the place may have been someone's own before it was ours. */
+export function isAudioId(name: string): boolean {
+  return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(name);
 }
 
 // Uploads leave this much of the disk alone, or the jobs that would free it could not record their results.
@@ -50,9 +62,15 @@ export class AudioFolder implements AudioStore {
     return rm(join(this.folder, id), { force: true });
   }
 
-  /** Only what `put` could have written: the folder may have been someone's own before it was ours. */
-  async list(): Promise<string[]> {
-    return (await readdir(this.folder)).filter((name) => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(name));
+  async list(): Promise<{ id: string; writtenAt: number }[]> {
+    const ids = (await readdir(this.folder)).filter(isAudioId);
+    const describe = (id: string) =>
+      stat(join(this.folder, id)).then(
+        ({ mtimeMs }) => ({ id, writtenAt: mtimeMs }),
+        // Its job has just finished.
+        (): typeof pMapSkip => pMapSkip,
+      );
+    return pMap(ids, describe, { concurrency: 4 });
   }
 
   /** A new file's name is durable only once its folder is synced. Windows cannot, and does not need to. */

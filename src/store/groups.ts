@@ -4,8 +4,9 @@ import { WhospokeError } from '../errors.js';
 import { parseFields } from '../protocol/fields.js';
 import { type EnrolledSpeaker, nameSchema } from '../protocol/speakers.js';
 import type { ModelFile, Resources } from '../workers/resources.js';
-import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
+import { dropUnusedModelFiles, keepModelFile, MODEL_FILES, readModelFile } from './model-files.js';
 import type { Database } from './tables.js';
+import { inSnapshot, inTurn } from './transactions.js';
 
 const MAX_IN_GROUP = 1000;
 const MAX_OF_OWNER = 100_000;
@@ -29,7 +30,7 @@ export class Groups {
 
   /** A group's voiceprints and the model that made them; undefined if it has none. */
   open(key: GroupKey): Promise<Required<Resources> | undefined> {
-    return this.db.transaction().execute(async (db) => {
+    return inSnapshot(this.db, async (db) => {
       const rows = await members(db, key).selectAll().orderBy('name').execute();
       if (rows.length === 0) return undefined;
       const known = rows.map(({ name, direction, seconds }) => ({
@@ -47,7 +48,7 @@ export class Groups {
     model: ModelFile,
   ): Promise<{ speaker: EnrolledSpeaker; isNew: boolean }> {
     const { direction, seconds } = voiceprint;
-    return this.db.transaction().execute(async (db) => {
+    return inTurn(this.db, MODEL_FILES, async (db) => {
       const held = await members(db, key).select(['name', 'model_id', 'model_sha256']).execute();
       const [pin = { model_id: model.id, model_sha256: model.sha256 }] = held;
       if (pin.model_sha256 !== model.sha256) throw pinnedElsewhere(key.group, pin.model_id);
@@ -74,7 +75,7 @@ export class Groups {
 
   /** Whether there was such a speaker. */
   erase({ owner, group }: GroupKey, name: string): Promise<boolean> {
-    return this.db.transaction().execute(async (db) => {
+    return inTurn(this.db, MODEL_FILES, async (db) => {
       const { numDeletedRows } = await db
         .deleteFrom('voiceprints')
         .where((eb) => eb.and({ owner, group_name: group, name }))

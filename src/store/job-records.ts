@@ -4,7 +4,9 @@ import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { ModelFile } from '../workers/resources.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
+import { claimPlaceInQueue } from './queue-limit.js';
 import type { Database, JobRow } from './tables.js';
+import { inTurn } from './transactions.js';
 
 export interface NewJob {
   id: string;
@@ -26,6 +28,7 @@ export type Delivery = Pick<JobRow, 'webhook_status' | 'webhook_attempts' | 'web
 
 /** Erasing more at once would keep other queries waiting. */
 const EXPIRY_BATCH = 200;
+const IDS_PER_QUERY = 1000;
 
 /** Every query on jobs. Each change of state names the states that it may leave, so a job finishes only once. */
 export class JobRecords {
@@ -36,25 +39,15 @@ export class JobRecords {
     { id, owner, tokenId, options, model, filename, webhookUrl, idempotency }: NewJob,
     maxQueued: number,
   ): Promise<Job> {
-    return this.db.transaction().execute(async (db) => {
-      const owned = db.selectFrom('jobs').where('owner', '=', owner);
-      const earlier =
-        idempotency && (await owned.selectAll().where('idempotency_key', '=', idempotency.key).executeTakeFirst());
+    return inTurn(this.db, `jobs of ${owner}`, async (db) => {
+      const owned = db.selectFrom('jobs').selectAll().where('owner', '=', owner);
+      const earlier = idempotency && (await owned.where('idempotency_key', '=', idempotency.key).executeTakeFirst());
       if (earlier) {
         if (earlier.fingerprint === idempotency.fingerprint) return toJob(earlier);
         const message = `That Idempotency-Key was used for job ${earlier.id}, which has other audio or options.`;
         throw new WhospokeError('idempotency_key_reused', message);
       }
-      const { queued } = await owned
-        .select(db.fn.countAll().as('queued'))
-        .where('status', '=', 'queued')
-        .executeTakeFirstOrThrow();
-      if (Number(queued) >= maxQueued) {
-        throw new WhospokeError(
-          'queue_full',
-          `You have ${maxQueued} jobs waiting, which is the limit. Try again later.`,
-        );
-      }
+      await claimPlaceInQueue(db, owner, maxQueued);
       if (model) await keepModelFile(db, model);
       const row = await db
         .insertInto('jobs')
@@ -127,12 +120,16 @@ export class JobRecords {
     });
   }
 
-  /** Whether the job was still unfinished. */
-  async update(
-    id: string,
-    change: Partial<Pick<JobRow, 'progress' | 'crashes'>> & { status?: 'queued' },
-  ): Promise<boolean> {
-    return (await unfinished(this.db, id).set(change).executeTakeFirst()).numUpdatedRows > 0;
+  /** Reports may arrive out of order, and after the try that made them has ended. */
+  async recordProgress(id: string, progress: number): Promise<void> {
+    const running = this.db.updateTable('jobs').where('id', '=', id).where('status', '=', 'running');
+    await running.where('progress', '<', progress).set({ progress }).execute();
+  }
+
+  /** Makes a job wait for another try. Returns whether it was still unfinished. */
+  async requeue(id: string, crashes: number): Promise<boolean> {
+    const change = unfinished(this.db, id).set({ status: 'queued', progress: 0, crashes });
+    return (await change.executeTakeFirst()).numUpdatedRows > 0;
   }
 
   /** Returns the job without its result, unless it was already finished or gone. */
@@ -158,7 +155,7 @@ export class JobRecords {
           .values({ job_id: id, result_json: JSON.stringify(outcome.result) })
           .execute();
       }
-      await dropUnusedModelFiles(db);
+      await releaseModel(db, row);
       return toJob(row);
     });
   }
@@ -169,8 +166,8 @@ export class JobRecords {
 
   erase(id: string): Promise<void> {
     return this.db.transaction().execute(async (db) => {
-      await db.deleteFrom('jobs').where('id', '=', id).execute();
-      await dropUnusedModelFiles(db);
+      const row = await db.deleteFrom('jobs').where('id', '=', id).returning('options_json').executeTakeFirst();
+      if (row) await releaseModel(db, row);
     });
   }
 
@@ -180,15 +177,22 @@ export class JobRecords {
     while ((await batch.executeTakeFirst()).numDeletedRows > 0);
   }
 
-  /** Oldest first. */
-  async unfinishedIds(): Promise<string[]> {
-    const rows = await this.db
-      .selectFrom('jobs')
-      .select('id')
-      .where('status', 'in', UNFINISHED)
-      .orderBy('created_at')
-      .execute();
-    return rows.map(({ id }) => id);
+  /** Those that run, then those that wait, oldest first. At most `limit` of each. */
+  async unfinished(limit: number): Promise<{ id: string }[]> {
+    const oldest = (status: Job['status']) =>
+      this.db.selectFrom('jobs').select('id').where('status', '=', status).orderBy('created_at').limit(limit).execute();
+    return [...(await oldest('running')), ...(await oldest('queued'))];
+  }
+
+  /** Has an entry for each of `ids` that is a job. */
+  async areUnfinished(ids: string[]): Promise<Map<string, boolean>> {
+    const found = new Map<string, boolean>();
+    for (let at = 0; at < ids.length; at += IDS_PER_QUERY) {
+      const some = ids.slice(at, at + IDS_PER_QUERY);
+      const rows = await this.db.selectFrom('jobs').select(['id', 'status']).where('id', 'in', some).execute();
+      for (const { id, status } of rows) found.set(id, UNFINISHED.includes(status));
+    }
+    return found;
   }
 
   /** Of all owners. */
@@ -201,15 +205,23 @@ export class JobRecords {
     return { count: Number(count), oldestAt: oldestAt ?? undefined };
   }
 
-  undelivered(): Promise<{ id: string; dueAt: number }[]> {
+  /** The soonest due first. */
+  undelivered(limit: number): Promise<{ id: string; dueAt: number }[]> {
     return this.db
       .selectFrom('jobs')
       .select(['id', 'webhook_due_at as dueAt'])
       .where('webhook_status', '=', 'pending')
       .where('webhook_due_at', 'is not', null)
+      .orderBy('webhook_due_at')
+      .limit(limit)
       .$narrowType<{ dueAt: number }>()
       .execute();
   }
+}
+
+/** Most jobs name no model, and need not wait for the turn on the files. */
+async function releaseModel(db: Database, { options_json }: Pick<JobRow, 'options_json'>): Promise<void> {
+  if (JSON.parse(options_json).model) await dropUnusedModelFiles(db);
 }
 
 function unfinished(db: Database, id: string) {

@@ -1,5 +1,6 @@
-import { type ColumnDataType, type ColumnDefinitionBuilder, type Kysely, type Migration, Migrator } from 'kysely';
+import { type ColumnDataType, type ColumnDefinitionBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
 import { WhospokeError } from '../errors.js';
+import { isPostgres } from './transactions.js';
 
 const required = (column: ColumnDefinitionBuilder) => column.notNull();
 const key = (column: ColumnDefinitionBuilder) => column.notNull().primaryKey();
@@ -131,12 +132,44 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
         }
       },
     },
+    '004-cluster': {
+      async up(db) {
+        const { schema } = db;
+        if (isPostgres(db)) {
+          // Byte order, as in SQLite: pages of sessions are merged in it, and lists must not vary with the locale.
+          for (const [table, column] of [
+            ['jobs', 'id'],
+            ['results', 'job_id'],
+            ['sessions', 'id'],
+            ['session_results', 'session_id'],
+            ['models', 'id'],
+            ['voiceprints', 'name'],
+          ]) {
+            await sql`alter table ${sql.table(table)} alter ${sql.ref(column)} type text collate "C"`.execute(db);
+          }
+          await schema.createTable('cluster').addColumn('id', 'text', key).addColumn('marked_at', 'bigint').execute();
+          await schema.createTable('copied').addColumn('digest', 'text', key).execute();
+        }
+        await schema
+          .createTable('job_tallies')
+          .addColumn('owner', 'text', key)
+          .addColumn('most_unfinished', 'integer', required)
+          .execute();
+        for (const [name, table, ...columns] of [
+          ['jobs_by_age', 'jobs', 'status', 'created_at'],
+          ['jobs_by_webhook', 'jobs', 'webhook_status', 'webhook_due_at'],
+          ['sessions_by_webhook', 'sessions', 'webhook_status', 'webhook_due_at'],
+        ]) {
+          await schema.createIndex(name).on(table).columns(columns).execute();
+        }
+      },
+    },
   };
 }
 
-export async function migrate<Tables>(db: Kysely<Tables>, binary: ColumnDataType): Promise<void> {
+export async function migrate<Tables>(db: Kysely<Tables>, binary: ColumnDataType, schema?: string): Promise<void> {
   const provider = { getMigrations: async () => migrations(binary) };
-  const { error } = await new Migrator({ db, provider }).migrateToLatest();
+  const { error } = await new Migrator({ db, provider, migrationTableSchema: schema }).migrateToLatest();
   if (error instanceof Error && /previously executed migration .* is missing/.test(error.message)) {
     throw new WhospokeError('newer_store', 'The data was written by a newer whospoke, which is needed to read it.');
   }

@@ -4,8 +4,9 @@ import { BUILT_IN_MODELS, builtInModel, builtInModelFile } from '../models/built
 import type { Model } from '../models/model.js';
 import type { ModelInfo } from '../protocol/models.js';
 import type { ModelFile } from '../workers/resources.js';
-import { dropUnusedModelFiles, keepModelFile, modelFile, readModelFile } from './model-files.js';
+import { dropUnusedModelFiles, keepModelFile, MODEL_FILES, modelFile, readModelFile } from './model-files.js';
 import type { Database } from './tables.js';
+import { inSnapshot, inTurn } from './transactions.js';
 
 const MAX_MODELS = 100;
 
@@ -46,7 +47,7 @@ export class Models {
 
   async file(owner: string, id: string): Promise<ModelFile | undefined> {
     if (BUILT_IN_MODELS.includes(id)) return this.#builtInFile(id);
-    return this.db.transaction().execute(async (db) => {
+    return inSnapshot(this.db, async (db) => {
       const row = await db
         .selectFrom('models')
         .select('sha256')
@@ -66,7 +67,7 @@ export class Models {
     assertNotBuiltIn(file.id);
     const info = describe(file, model);
     const content = { sha256: file.sha256, info_json: JSON.stringify(info) };
-    return this.db.transaction().execute(async (db) => {
+    return inTurn(this.db, MODEL_FILES, async (db) => {
       const held = await db.selectFrom('models').select('id').where('owner', '=', owner).execute();
       const isNew = !held.some(({ id }) => id === file.id);
       if (isNew && held.length >= MAX_MODELS) {
@@ -89,7 +90,7 @@ export class Models {
   /** Whether there was such a model. */
   remove(owner: string, id: string): Promise<boolean> {
     assertNotBuiltIn(id);
-    return this.db.transaction().execute(async (db) => {
+    return inTurn(this.db, MODEL_FILES, async (db) => {
       const { numDeletedRows } = await db
         .deleteFrom('models')
         .where('owner', '=', owner)

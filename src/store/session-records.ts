@@ -1,6 +1,6 @@
 import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
 import type { Delivery } from './job-records.js';
-import type { Database, SessionRow } from './tables.js';
+import { type Database, type SessionRow, skip } from './tables.js';
 
 /** Who opened a session, or who asks for one. */
 export interface Caller {
@@ -13,8 +13,14 @@ export function reaches({ owner, grant }: Caller, opener: Caller): boolean {
   return owner === opener.owner && (!grant || grant.id === opener.grant?.id);
 }
 
-export interface FinishedSession {
+/** A session as the store keeps it, which is until `expires_at`. */
+export interface SessionRecord {
   opener: Caller;
+  info: SessionInfo & { expires_at: string };
+  resultJson?: string;
+}
+
+export interface FinishedSession extends SessionRecord {
   info: SessionInfo & { finished_at: string; expires_at: string };
   /** Missing if its thread died. */
   resultJson?: string;
@@ -22,13 +28,14 @@ export interface FinishedSession {
 
 /** Erasing more at once would keep other queries waiting. */
 const EXPIRY_BATCH = 200;
+const LIVE = ['live', 'disconnected'];
 
-/** Every query on finished sessions. A live one is in memory alone. */
+/** Every query on sessions. A live one is in its node's memory, and has a row only so that other nodes can list it. */
 export class SessionRecords {
   constructor(private readonly db: Database) {}
 
-  /** One transaction for all, since each waits for the disk. */
-  insert(sessions: FinishedSession[]): Promise<void> {
+  /** One transaction for all, since each waits for the disk. Only a live session's row is replaced. */
+  write(sessions: SessionRecord[]): Promise<void> {
     const rows = sessions.map(({ opener, info: { webhook, ...info } }) => ({
       id: info.id,
       owner: opener.owner,
@@ -39,7 +46,7 @@ export class SessionRecords {
       webhook_url: webhook?.url,
       webhook_status: webhook?.status,
       webhook_attempts: 0,
-      webhook_due_at: Date.parse(info.finished_at),
+      webhook_due_at: info.finished_at ? Date.parse(info.finished_at) : null,
       external_id_json: JSON.stringify(info.external_id),
       info_json: JSON.stringify(info),
     }));
@@ -47,26 +54,46 @@ export class SessionRecords {
       resultJson ? [{ session_id: info.id, result_json: resultJson }] : [],
     );
     return this.db.transaction().execute(async (db) => {
-      await db.insertInto('sessions').values(rows).execute();
-      if (results.length > 0) await db.insertInto('session_results').values(results).execute();
+      await db
+        .insertInto('sessions')
+        .values(rows)
+        .onConflict((conflict) =>
+          conflict
+            .column('id')
+            .doUpdateSet(({ ref }) => ({
+              status: ref('excluded.status'),
+              expires_at: ref('excluded.expires_at'),
+              webhook_due_at: ref('excluded.webhook_due_at'),
+              info_json: ref('excluded.info_json'),
+            }))
+            .where('sessions.status', 'in', LIVE),
+        )
+        .execute();
+      if (results.length > 0) await db.insertInto('session_results').values(results).onConflict(skip).execute();
     });
   }
 
-  /** A session with its result, whoever owns it. */
+  /** A finished session with its result, whoever owns it. */
   async find(id: string): Promise<FinishedSession | undefined> {
     const row = await this.#unexpired()
       .leftJoin('session_results', 'session_id', 'id')
       .selectAll()
       .where('id', '=', id)
+      .where('status', 'not in', LIVE)
       .executeTakeFirst();
     if (!row) return undefined;
     const opener = { owner: row.owner, grant: row.token_id ? { id: row.token_id } : undefined };
     return { opener, info: toInfo(row), resultJson: row.result_json ?? undefined };
   }
 
-  /** Newest first. */
-  async list({ owner, grant }: Caller, { status, external_id, limit, cursor }: SessionFilter): Promise<SessionInfo[]> {
+  /** Newest first, without the live ones of `node`, which knows them better. */
+  async list(
+    { owner, grant }: Caller,
+    { status, external_id, limit, cursor }: SessionFilter,
+    node?: string,
+  ): Promise<SessionInfo[]> {
     let query = this.#unexpired().selectAll().where('owner', '=', owner);
+    if (node) query = query.where((eb) => eb('status', 'not in', LIVE).or('id', 'not like', `${node}.%`));
     if (grant) query = query.where('token_id', '=', grant.id);
     if (status) query = query.where('status', '=', status);
     if (external_id) query = query.where('external_id_json', '=', JSON.stringify(external_id));
@@ -74,17 +101,23 @@ export class SessionRecords {
       const [time, id] = cursor.split('_');
       query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(time), id)));
     }
-    return (await query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(limit).execute()).map(toInfo);
+    const rows = await query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(limit).execute();
+    // When a live session's row expires is no fact about the session.
+    return rows.map((row) => (LIVE.includes(row.status) ? { ...toInfo(row), expires_at: undefined } : toInfo(row)));
   }
 
   async recordDelivery(id: string, delivery: Delivery): Promise<void> {
     await this.db.updateTable('sessions').set(delivery).where('id', '=', id).execute();
   }
 
-  undelivered(): Promise<{ id: string; dueAt: number }[]> {
+  /** The soonest due first. */
+  undelivered(limit: number): Promise<{ id: string; dueAt: number }[]> {
     return this.#unexpired()
       .select(['id', 'webhook_due_at as dueAt'])
       .where('webhook_status', '=', 'pending')
+      .where('webhook_due_at', 'is not', null)
+      .orderBy('webhook_due_at')
+      .limit(limit)
       .$narrowType<{ dueAt: number }>()
       .execute();
   }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { appendFile, mkdir, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { Kysely } from 'kysely';
+import { Kysely, sql } from 'kysely';
 import { WhospokeError } from '../errors.js';
 import { BUILT_IN_MODELS } from '../models/built-in.js';
 import type { ModelFile, Resources } from '../workers/resources.js';
@@ -12,8 +12,9 @@ import { migrate } from './migrations.js';
 import { Models } from './models.js';
 import { SessionRecords } from './session-records.js';
 import { sqliteDialect } from './sqlite-dialect.js';
-import type { Database } from './tables.js';
+import { type Database, skip } from './tables.js';
 import { TokenRecords } from './token-records.js';
+import { isPostgres } from './transactions.js';
 
 /** Everything that outlives the process. */
 export class Store {
@@ -22,11 +23,14 @@ export class Store {
   readonly models: Models;
   readonly groups: Groups;
   readonly tokens: TokenRecords;
+  /** Whether other nodes write to it too. */
+  readonly isShared: boolean;
 
   constructor(
-    private readonly db: Database,
+    readonly db: Database,
     readonly audio: AudioStore,
   ) {
+    this.isShared = isPostgres(db);
     this.jobs = new JobRecords(db);
     this.sessions = new SessionRecords(db);
     this.models = new Models(db);
@@ -55,10 +59,25 @@ export class Store {
     await this.db
       .insertInto('webhook_secrets')
       .values({ owner, secret: `whsec_${randomBytes(32).toString('base64')}` })
-      .onConflict((conflict) => conflict.doNothing())
+      .onConflict(skip)
       .execute();
     const query = this.db.selectFrom('webhook_secrets').select('secret').where('owner', '=', owner);
     return (await query.executeTakeFirstOrThrow()).secret;
+  }
+
+  /** Removes the audio of finished jobs, and audio that has no job and was last written before `abandonedAt`. */
+  async sweepAudio(abandonedAt: number): Promise<void> {
+    const recordings = await this.audio.list();
+    const unfinished = await this.jobs.areUnfinished(recordings.map(({ id }) => id));
+    for (const { id, writtenAt } of recordings) {
+      if (!(unfinished.get(id) ?? writtenAt >= abandonedAt)) await this.audio.remove(id);
+    }
+    await this.audio.dropAbandonedParts?.();
+  }
+
+  /** Throws unless the database answers. */
+  async ping(): Promise<void> {
+    await sql`select 1`.execute(this.db);
   }
 
   close(): Promise<void> {
@@ -84,8 +103,7 @@ export async function openEmbeddedStore(dataDir: string): Promise<Store> {
     await migrate(db, 'blob');
     const store = new Store(db, await AudioFolder.open(join(folder, 'audio')));
     // With the lock held no upload is under way, so audio that no job needs was left by a crash.
-    const needed = new Set(await store.jobs.unfinishedIds());
-    for (const id of await store.audio.list()) if (!needed.has(id)) await store.audio.remove(id);
+    await store.sweepAudio(Infinity);
     return store;
   } catch (error) {
     await db.destroy();
@@ -98,8 +116,4 @@ export async function openEmbeddedStore(dataDir: string): Promise<Store> {
     }
     throw code?.startsWith('SQLITE_') ? new WhospokeError('invalid_store', `Cannot use ${path}: ${message}.`) : error;
   }
-}
-
-export function isDiskFull(error: unknown): boolean {
-  return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(Object(error).code);
 }

@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely';
+import type { Kysely, OnConflictBuilder } from 'kysely';
 import type { Job, JobStatus } from '../protocol/jobs.js';
 
 // Times are milliseconds since 1970. Free text is kept as JSON, which escapes the NUL that databases cut at or refuse.
@@ -53,11 +53,13 @@ export interface SessionRow
   info_json: string;
 }
 
-interface Tables {
-  /** Finished ones only. */
+export interface Tables {
+  /** Finished ones and, in a cluster, a note of each live one. */
   sessions: SessionRow;
   session_results: { session_id: string; result_json: string };
   jobs: JobRow;
+  /** Never less than the count of an owner's unfinished jobs. */
+  job_tallies: { owner: string; most_unfinished: number };
   /** Apart from the jobs, so that listing and progress never touch a large row. */
   results: { job_id: string; result_json: string };
   /** Kept while a model, an unfinished job or a voiceprint refers to it. */
@@ -75,6 +77,13 @@ interface Tables {
   };
   tokens: TokenRow;
   webhook_secrets: { owner: string; secret: string };
+  /** On PostgreSQL alone. One row, and `marked_at` is when its id was written beside the audio. */
+  cluster: { id: string; marked_at: number | null };
+  /** On PostgreSQL alone. A digest for each thing that came from an embedded store, so that none comes twice. */
+  copied: { digest: string };
 }
 
 export type Database = Kysely<Tables>;
+
+/** For `onConflict`: the row that is there stays. */
+export const skip = <Table extends keyof Tables>(conflict: OnConflictBuilder<Tables, Table>) => conflict.doNothing();

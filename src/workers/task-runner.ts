@@ -65,8 +65,14 @@ class TaskProcess {
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     detached: HAS_PROCESS_GROUPS,
-    // Neither it nor ffmpeg has any use for the keys.
-    env: { ...process.env, WHOSPOKE_API_KEYS: undefined },
+    // Neither it nor ffmpeg has any use for keys and passwords.
+    env: {
+      ...process.env,
+      WHOSPOKE_API_KEYS: undefined,
+      WHOSPOKE_DATABASE_URL: undefined,
+      WHOSPOKE_S3_SECRET_ACCESS_KEY: undefined,
+      PGPASSWORD: undefined,
+    },
   });
   #idleTimer: NodeJS.Timeout | undefined;
 

@@ -1,9 +1,9 @@
 import { getPriority } from 'node:os';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { startServer } from '../../bench/server.js';
-import { audioFiles, caller, clip } from '../support/jobs.js';
+import { asFlags, startServer } from '../../bench/server.js';
+import { audioFiles, backEnd, inCluster } from '../support/back-end.js';
+import { caller, clip } from '../support/jobs.js';
 import { ended, hangingFfmpeg } from '../support/processes.js';
-import { scratchFolder } from '../support/scratch.js';
 import { startService } from '../support/service.js';
 
 const COMPRESSED = 'ID3 and then something for ffmpeg';
@@ -25,7 +25,7 @@ describe.runIf(process.platform === 'linux')('a running job', () => {
     const waiting = call(`GET /jobs/${id}?wait=600`);
     await call(route(id));
     expect((await waiting).body.status).toBe(status);
-    expect(audioFiles(dataDir)).not.toContain(id);
+    expect(await audioFiles(dataDir)).not.toContain(id);
     await ended(ffmpeg, worker);
     expect((await call(`GET /jobs/${next.body.id}?wait=50`)).body.status).toBe('succeeded');
   });
@@ -48,11 +48,12 @@ describe.runIf(process.platform === 'linux')('a running job', () => {
 
   test('ends with the server, however often and however that ends, and runs again after it', async () => {
     const runs = hangingFfmpeg();
-    const dataDir = scratchFolder();
+    const settings = { ...(await backEnd()), workers: 1, worker_timeout: 1 };
+    const api = inCluster && (await startService(settings, { withWorker: false }));
     const start = async () => {
-      const server = await startServer(['--data-dir', dataDir, '--workers', '1']);
+      const server = await startServer(asFlags(settings), undefined, { command: inCluster ? 'worker' : 'serve' });
       onTestFinished(() => server.stop('SIGKILL'));
-      return server;
+      return { ...server, url: api ? api.url : server.url };
     };
     let server = await start();
     const [held, queued] = [

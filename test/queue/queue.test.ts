@@ -13,8 +13,8 @@ test('hands out each id once, in order, when it is due and there is room', async
     starts.push([id, Date.now()]);
     await pause(100);
   });
-  await queue.add('later', 1000);
-  for (const id of ['a', 'b', 'a', 'c']) await queue.add(id);
+  await queue.add([{ id: 'later', dueAt: 1000 }]);
+  for (const id of ['a', 'b', 'a', 'c']) await queue.add([{ id }]);
   await vi.runAllTimersAsync();
   expect(starts).toEqual([
     ['a', 0],
@@ -30,7 +30,7 @@ test('hands an id out again when asked, and after a failure', async () => {
     if (starts.push(Date.now()) === 2) throw new Error('disk full');
     return starts.length === 1 ? 70 : undefined;
   });
-  await queue.add('a');
+  await queue.add([{ id: 'a' }]);
   await vi.runAllTimersAsync();
   expect(starts).toEqual([0, 70, 5070]);
   expect(log.error).toHaveBeenCalledOnce();
@@ -43,7 +43,7 @@ test('closing aborts what runs, waits for it, and starts nothing more', async ()
     ended.push(id);
     return 0;
   });
-  for (const id of ['a', 'b']) await queue.add(id);
+  for (const id of ['a', 'b']) await queue.add([{ id }]);
   await vi.runAllTimersAsync();
   await queue.close();
   expect([ended, vi.getTimerCount()]).toEqual([['a'], 0]);

@@ -77,6 +77,6 @@ test('the docs give every close code and setting', () => {
     expect(read('docs/streaming.md')).toMatch(new RegExp(`\`${name}\` *\\| ${code} `));
   }
   for (const name of Object.keys(settingsSchema.shape)) {
-    expect(read('docs/operations.md')).toContain(`WHOSPOKE_${name.toUpperCase()}`);
+    expect(read('docs/operations.md') + read('docs/cluster.md')).toContain(`WHOSPOKE_${name.toUpperCase()}`);
   }
 });

@@ -6,7 +6,8 @@ import { expect, test, vi } from 'vitest';
 import { diarizeFile } from '../../src/diarizers/diarize-file.js';
 import { exportFormats, exportResult, exportTypes } from '../../src/timeline/export.js';
 import { labelTranscript } from '../../src/timeline/transcript/label.js';
-import { audioFiles, caller, clip, form, isOnDisk } from '../support/jobs.js';
+import { audioFiles, isStored } from '../support/back-end.js';
+import { caller, clip, form } from '../support/jobs.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startService } from '../support/service.js';
 
@@ -22,9 +23,9 @@ const bodyKinds = [
 ];
 
 /** An upload of no stated length, which the test goes on writing. */
-function beginUpload(url, type, head) {
+function beginUpload(url, type, head, audio = clip(1)) {
   const upload = request(`${url}/jobs`, { method: 'POST', headers: { 'content-type': type } }).on('error', () => {});
-  upload.write(Buffer.concat([Buffer.from(head), clip(1)]));
+  upload.write(Buffer.concat([Buffer.from(head), audio]));
   return upload;
 }
 
@@ -36,7 +37,7 @@ test("a job is accepted, gives the library's result, and leaves no audio", async
   const result = await diarizeFile(join(scratchFolder({ a: clip(10) }), 'a'), { external_id: 'call\x007' });
   expect(result.segments.length).toBeGreaterThan(0);
   expect((await call(`GET /jobs/${body.id}?wait=50`)).body).toMatchObject({ status: 'succeeded', progress: 1, result });
-  await vi.waitUntil(() => audioFiles(dataDir).length === 0);
+  await vi.waitUntil(async () => (await audioFiles(dataDir)).length === 0);
   expect(await metric('jobs_finished_total{status="succeeded"}')).toBe(1);
 });
 
@@ -68,14 +69,14 @@ test.each([
   const { call, dataDir } = await start();
   const { status, body } = await call(`POST /jobs${query}`, content);
   expect([status, body.detail]).toEqual([400, expect.stringContaining(cause)]);
-  expect([audioFiles(dataDir), (await call('GET /jobs')).body.jobs]).toEqual([[], []]);
+  expect([await audioFiles(dataDir), (await call('GET /jobs')).body.jobs]).toEqual([[], []]);
 });
 
 test.each(['', '\r\n--b'])('a form that stops before its last boundary (%j) is refused', async (tail) => {
   const { call, dataDir } = await start();
   const cut = Buffer.concat([Buffer.from(FORM_HEAD), clip(1), Buffer.from(tail)]);
   const { status, body } = await call('POST /jobs', cut, { 'content-type': bodyKinds[1][1] });
-  expect([status, body.detail, audioFiles(dataDir)]).toEqual([400, expect.stringContaining('cut short'), []]);
+  expect([status, body.detail, await audioFiles(dataDir)]).toEqual([400, expect.stringContaining('cut short'), []]);
 });
 
 test.each(bodyKinds)('%s past the limit is refused while it is still coming', async (_, type, head) => {
@@ -86,17 +87,18 @@ test.each(bodyKinds)('%s past the limit is refused while it is still coming', as
   expect(await json(response)).toMatchObject({ status: 413, detail: expect.stringContaining('100000 bytes') });
   upload.destroy();
   expect((await call('POST /jobs', head ? form(['file', clip(20, 40)]) : clip(20, 40))).status).toBe(413);
-  expect(audioFiles(dataDir)).toEqual([]);
+  expect(await audioFiles(dataDir)).toEqual([]);
   expect((await call('POST /jobs?wait=50', clip(2))).status).toBe(200);
 });
 
 test.each(bodyKinds)('%s whose client leaves or stalls leaves nothing', async (_, type, head) => {
   for (const leaves of [true, false]) {
     const { url, call, dataDir, logs } = await start({ idle_timeout: leaves ? 600 : 1 });
-    const upload = beginUpload(url, type, head);
-    await vi.waitUntil(() => audioFiles(dataDir).length === 1, 10_000);
+    // Enough for a bucket to be sent a part.
+    const upload = beginUpload(url, type, head, clip(20, 10));
+    await vi.waitUntil(async () => (await audioFiles(dataDir)).length === 1, 10_000);
     if (leaves) upload.destroy();
-    await vi.waitUntil(() => audioFiles(dataDir).length === 0, 10_000);
+    await vi.waitUntil(async () => (await audioFiles(dataDir)).length === 0, 10_000);
     expect((await call('GET /jobs')).body.jobs).toEqual([]);
     expect(logs.filter(({ level }) => level >= 50)).toEqual([]);
   }
@@ -118,7 +120,7 @@ test('uploads with one Idempotency-Key are one job, unless they differ', async (
   expect((await post('', clip(3))).body.code).toBe('idempotency_key_reused');
   expect((await post('external_id=x', clip(2))).status).toBe(422);
   expect((await call('GET /jobs')).body.jobs).toHaveLength(1);
-  expect(audioFiles(dataDir)).toEqual([]);
+  await expect.poll(() => audioFiles(dataDir)).toEqual([]);
 });
 
 test('a result comes in every format, and labels a transcript', async () => {
@@ -161,10 +163,10 @@ test('pages hold every job once, newest first, and can be filtered', async () =>
 test('erasing leaves no trace in any file', async () => {
   const { call, dataDir } = await start();
   const { id } = (await call('POST /jobs?wait=50&external_id=patient-4711', clip(5))).body;
-  expect(isOnDisk(dataDir, 'patient-4711')).toBe(true);
+  expect(await isStored(dataDir, 'patient-4711')).toBe(true);
   expect((await call(`DELETE /jobs/${id}`)).status).toBe(204);
   expect((await call(`GET /jobs/${id}`)).status).toBe(404);
-  expect(isOnDisk(dataDir, 'patient-4711')).toBe(false);
+  expect(await isStored(dataDir, 'patient-4711')).toBe(false);
 });
 
 test('a finished job expires when it said it would', async () => {

@@ -1,7 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { BUILT_IN_MODELS } from '../../src/models/built-in.js';
-import { caller, clip, form, isOnDisk } from '../support/jobs.js';
+import { isStored } from '../support/back-end.js';
+import { caller, clip, form } from '../support/jobs.js';
 import { hangingFfmpeg } from '../support/processes.js';
 import { samplePcm, startService } from '../support/service.js';
 
@@ -57,12 +58,12 @@ test.runIf(process.platform === 'linux')(
     const session = await open('model=mine', { headers: { authorization: 'Bearer a' } });
     await call('DELETE /models/mine');
     const piece = file.subarray(-64);
-    expect(isOnDisk(dataDir, piece)).toBe(true);
+    expect(await isStored(dataDir, piece)).toBe(true);
     await call(`DELETE /jobs/${ahead.id}`);
     session.send(samplePcm(10));
     for (const result of [(await session.end()).last, (await call(`GET /jobs/${id}?wait=50`)).body.result]) {
       expect(result).toMatchObject({ segments: expected.segments, produced_by: { model: 'mine' } });
     }
-    expect(isOnDisk(dataDir, piece)).toBe(false);
+    expect(await isStored(dataDir, piece)).toBe(false);
   },
 );

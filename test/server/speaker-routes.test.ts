@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { openEmbeddedStore } from '../../src/store/store.js';
 import { parseRttm } from '../../src/timeline/rttm.js';
-import { audioFiles, caller, form, isOnDisk } from '../support/jobs.js';
+import { audioFiles, isStored, openStore } from '../support/back-end.js';
+import { caller, form } from '../support/jobs.js';
 import { BYTES_PER_SECOND, samplePath, samplePcm, sampleWav, startService } from '../support/service.js';
 import { chunk, formatChunk, riff, wavFile } from '../support/wav.js';
 
@@ -30,7 +30,7 @@ async function start(settings?) {
 test("an enrolled speaker is named in their owner's jobs and sessions, and only with the group", async () => {
   const { url, call, open, namesOfJob, dataDir } = await start();
   const { status, body } = await call('PUT /groups/team/speakers/Zoe\u0308%20A%2FB', form(['file', solo]));
-  expect([status, body.name, body.model, audioFiles(dataDir)]).toEqual([201, 'Zoë A/B', 'tuned', []]);
+  expect([status, body.name, body.model, await audioFiles(dataDir)]).toEqual([201, 'Zoë A/B', 'tuned', []]);
   expect((await call('GET /groups/team/speakers')).body).toEqual({ speakers: [body] });
   expect((await call('PUT /groups/team/speakers/Zoë%20A%2FB', solo)).status).toBe(200);
   expect(await namesOfJob('group=team')).toEqual(['Zoë A/B']);
@@ -48,14 +48,14 @@ test('erasing a speaker takes their voiceprint off the disk', async () => {
   const first = await start();
   await first.call('PUT /groups/team/speakers/Ada', solo);
   await first.app.close();
-  const store = await openEmbeddedStore(first.dataDir);
+  const store = await openStore(first.dataDir);
   const [{ voiceprint }] = (await store.groups.open({ owner: 'ada', group: 'team' })).known;
   await store.close();
   const bytes = Buffer.from(voiceprint.direction.buffer);
   const { call, dataDir } = await start({ data_dir: first.dataDir });
-  expect(isOnDisk(dataDir, bytes)).toBe(true);
+  expect(await isStored(dataDir, bytes)).toBe(true);
   expect((await call('DELETE /groups/team/speakers/Ada')).status).toBe(204);
-  expect(isOnDisk(dataDir, bytes)).toBe(false);
+  expect(await isStored(dataDir, bytes)).toBe(false);
 });
 
 test('a bad enrolment is refused, and keeps nothing', async () => {
@@ -67,7 +67,7 @@ test('a bad enrolment is refused, and keeps nothing', async () => {
   ]) {
     expect((await call(`PUT /groups/team/speakers/${path}`, audio)).body).toMatchObject({ status: 400, code });
   }
-  expect([(await call('GET /groups/team/speakers')).body.speakers, audioFiles(dataDir)]).toEqual([[], []]);
+  expect([(await call('GET /groups/team/speakers')).body.speakers, await audioFiles(dataDir)]).toEqual([[], []]);
 });
 
 test('a group keeps the model that made its voiceprints', async () => {

@@ -1,6 +1,7 @@
 import request from 'supertest';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { caller, clip, form, isOnDisk } from '../support/jobs.js';
+import { isStored } from '../support/back-end.js';
+import { caller, clip, form } from '../support/jobs.js';
 import { startService } from '../support/service.js';
 
 const api_keys = 'ada:first-secret,ada:second-secret';
@@ -19,7 +20,7 @@ test('a token opens a stream from the query or the header, and is neither logged
   }
   expect((await caller(url)(`GET /jobs?token=${token}`)).status).toBe(401);
   expect(JSON.stringify([logs, messages])).not.toContain(token);
-  expect(isOnDisk(dataDir, token)).toBe(false);
+  expect(await isStored(dataDir, token)).toBe(false);
 });
 
 test('a token reaches its own jobs and no others, and its owner reaches all', async () => {

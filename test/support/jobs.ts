@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { samplePcm } from './service.js';
 import { chunk, formatChunk, riff } from './wav.js';
 
@@ -36,15 +34,4 @@ export function form(...fields: [string, string | Buffer][]): FormData {
     else data.append(name, new Blob([value]), 'team call.wav');
   }
   return data;
-}
-
-export function audioFiles(dataDir: string): string[] {
-  return readdirSync(join(dataDir, 'audio'));
-}
-
-/** Whether any file of a data folder holds these bytes. */
-export function isOnDisk(dataDir: string, content: string | Uint8Array): boolean {
-  return readdirSync(dataDir, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .some((entry) => readFileSync(join(entry.parentPath, entry.name)).includes(content));
 }

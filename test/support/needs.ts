@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 
 /** For `describe.runIf`: whether a program's tests run. In CI they always do, so that a missing program fails. */
-export function needs(program: 'chromium' | 'ffmpeg' | 'sctk' | 'prometheus' | 'promtool'): boolean {
+export function needs(program: string): boolean {
   return Boolean(process.env.CI) || !spawnSync(program, ['-version']).error;
 }

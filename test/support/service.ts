@@ -6,6 +6,8 @@ import WebSocket from 'ws';
 import { serverMessageSchema } from '../../src/protocol/messages.js';
 import { buildApp } from '../../src/server/app.js';
 import { resolveSettings } from '../../src/server/settings.js';
+import { buildWorkerApp } from '../../src/server/worker-app.js';
+import { backEnd, inCluster } from './back-end.js';
 import { scratchFolder } from './scratch.js';
 
 export const samplePath = fileURLToPath(new URL('../../samples/conversation.wav', import.meta.url));
@@ -17,13 +19,23 @@ export function samplePcm(seconds = Infinity) {
   return sampleWav.subarray(sampleWav.indexOf('data') + 8).subarray(0, seconds * BYTES_PER_SECOND);
 }
 
-/** The real app on a free loopback port, closed when the running test ends. */
-export async function startService(settings = {}) {
+/** A cluster's worker, closed when the running test ends. `settings` name its data folder. */
+export async function startWorker(settings, logs = []) {
+  const all = resolveSettings({ workers: 1, ...(await backEnd(settings.data_dir)), ...settings });
+  const app = await buildWorkerApp(all, { write: (line) => logs.push(JSON.parse(line)) });
+  onTestFinished(() => app.close());
+  return { app, logs, url: await app.listen({ host: '127.0.0.1', port: 0 }) };
+}
+
+/** The real app on a free loopback port, closed when the running test ends. In a cluster it comes with a worker. */
+export async function startService(settings = {}, { withWorker = inCluster } = {}) {
   const logs = [];
   const dataDir = settings.data_dir ?? scratchFolder();
-  const app = await buildApp(resolveSettings({ workers: 1, data_dir: dataDir, ...settings }), {
+  const app = await buildApp(resolveSettings({ workers: 1, ...(await backEnd(dataDir)), ...settings }), {
     write: (line) => logs.push(JSON.parse(line)),
   });
+  const worker = withWorker ? await startWorker({ ...settings, data_dir: dataDir }, logs) : undefined;
+  if (worker) app.addHook('onClose', () => worker.app.close());
   const sockets = [];
   onTestFinished(async () => {
     for (const socket of sockets) socket.terminate();
@@ -45,7 +57,8 @@ export async function startService(settings = {}) {
   }
 
   async function metric(name) {
-    const lines = (await app.inject('/metrics')).body.split('\n');
+    const node = worker && name.startsWith('job') ? worker.app : app;
+    const lines = (await node.inject('/metrics')).body.split('\n');
     const line = lines.find((text) => text.startsWith(`whospoke_${name} `));
     return Number(line?.split(' ')[1] ?? 0);
   }

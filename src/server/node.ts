@@ -1,0 +1,71 @@
+import Fastify, { type FastifyInstance, LogController } from 'fastify';
+import { serializerCompiler } from 'fastify-type-provider-zod';
+import type { Logger } from 'pino';
+import type { z } from 'zod';
+import { Jobs } from '../jobs/jobs.js';
+import { parseFields } from '../protocol/fields.js';
+import { embeddedQueues, type OpenQueue } from '../queue/queue.js';
+import { openEmbeddedStore, type Store } from '../store/store.js';
+import { Access } from './access.js';
+import { ApiKeys } from './api-keys.js';
+import { clusterOf } from './cluster-settings.js';
+import type { NodeMetrics } from './node-metrics.js';
+import { handleError } from './problems.js';
+import { listed, type Settings } from './settings.js';
+import { StoreHealth } from './store-health.js';
+import { Tokens } from './tokens.js';
+
+/** What `serve` and `worker` share: the store, the jobs, and an app with no routes. The caller closes the jobs. */
+export async function buildNode(role: 'serve' | 'worker', settings: Settings, log: Logger, metrics: NodeMetrics) {
+  const keys = new ApiKeys(settings.api_keys);
+  keys.assertEnoughFor(settings.host);
+  const cluster = clusterOf(settings);
+  // A lone server never loads the cluster's packages.
+  const { store, openQueue }: { store: Store; openQueue: OpenQueue } = cluster
+    ? await (await import('./cluster.js')).joinCluster(cluster, log)
+    : { store: await openEmbeddedStore(settings.data_dir), openQueue: embeddedQueues(log) };
+  const tokens = new Tokens(store.tokens, keys);
+  const health = new StoreHealth(store, log);
+  const jobs = new Jobs({
+    log,
+    store,
+    openQueue,
+    concurrency: cluster && role === 'serve' ? 0 : settings.workers,
+    requeueSeconds: settings.worker_timeout,
+    maxQueued: settings.max_queued_jobs,
+    retentionSeconds: settings.job_retention,
+    allowedAddresses: listed(settings.webhook_allowed_addresses),
+    onFinished: (job, work) => metrics.countJob(job, work),
+  });
+  metrics.watch({ jobs, store, health });
+  const app = bareApp(log);
+  app.addHook('onReady', () => jobs.start());
+  // The first of these hooks runs last.
+  app.addHook('onClose', () => store.close());
+  return { app, access: new Access(settings, keys, tokens), store, tokens, jobs, health, nodeName: cluster?.nodeName };
+}
+
+function bareApp(log: Logger): FastifyInstance {
+  const app: FastifyInstance = Fastify({
+    loggerInstance: log as FastifyInstance['log'],
+    // Sessions log themselves; probes and scrapes would only bury them.
+    logController: new LogController({ disableRequestLogging: true }),
+    // /readyz gives the reason instead.
+    return503OnClosing: false,
+    // By then every session is over, and a connection that never sent a request must not hold up the exit.
+    forceCloseConnections: true,
+    frameworkErrors: handleError,
+    // A speaker's name is a part of the path.
+    routerOptions: { maxParamLength: 4096 },
+  });
+  app.setValidatorCompiler<z.ZodType>(({ schema }) => (data) => {
+    try {
+      return { value: parseFields(schema, data) };
+    } catch (error) {
+      return { error: error as Error };
+    }
+  });
+  app.setSerializerCompiler(serializerCompiler);
+  app.setErrorHandler(handleError);
+  return app;
+}

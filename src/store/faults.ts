@@ -1,0 +1,22 @@
+/** PostgreSQL or the bucket did not answer. A write that meets this may or may not have happened. */
+export class StoreUnavailable extends Error {
+  override readonly name = 'StoreUnavailable';
+
+  /** Takes only the words of the cause, since a driver's error can hold its client, and that a password. */
+  constructor(what: string, cause: unknown) {
+    const { message, code } = Object(Object(cause).cause ?? cause);
+    // A name with several addresses fails with a code and no message.
+    super(`${what}: ${message || code}`);
+  }
+}
+
+/** What a client is told of `StoreUnavailable`. */
+export const storeUnavailable = {
+  code: 'store_unavailable',
+  message: "The server's database or audio storage does not answer. Try again shortly.",
+  retryAfter: 5,
+};
+
+export function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', '53100'].includes(Object(error).code);
+}

@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { startPostgres } from '../../bench/cluster-servers.js';
+import { audioFiles, backEnd } from '../support/back-end.js';
+import { caller, clip } from '../support/jobs.js';
+import { samplePcm, startService, startWorker } from '../support/service.js';
+
+const patiently = { timeout: 30_000 };
+
+test('without PostgreSQL a node says so and goes on streaming, and afterwards nothing is missing', async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const settings = { ...(await backEnd()), database_url: postgres.url, log_level: 'debug' };
+  const { app, url, open, run, metric, logs } = await startService(settings, { withWorker: false });
+  const call = caller(url);
+  const { token } = (await call('POST /tokens')).body;
+  const job = (await call('POST /jobs', clip(2))).body;
+  const waiting = call(`GET /jobs/${job.id}?wait=50`);
+  const before = await open(`token=${token}`);
+  const { resume, session } = await before.next('ready');
+  expect((await call('GET /readyz')).status).toBe(200);
+
+  await postgres.halt();
+  expect((await call('GET /readyz')).body).toMatchObject({ status: 503, code: 'store_unavailable' });
+  expect([(await call('GET /healthz')).status, await metric('sessions_active'), await metric('store_up')]).toEqual([
+    200, 1, 0,
+  ]);
+  const refused = await call('POST /jobs', clip(2));
+  expect([refused.status, refused.headers.get('retry-after')]).toEqual([503, '5']);
+  expect(await audioFiles(settings.data_dir)).toEqual([job.id]);
+  expect(await (await open(`token=${token}`)).closed).toMatchObject({
+    code: 1013,
+    last: { code: 'store_unavailable' },
+  });
+  expect((await run(samplePcm(2))).last).toMatchObject({ type: 'result', duration: 2 });
+  const resumed = await open(`resume=${resume}&token=${token}`);
+  resumed.send(samplePcm(3));
+  expect((await resumed.end()).last).toMatchObject({ type: 'result', duration: 3 });
+
+  await postgres.resume();
+  const worker = await startWorker(settings, logs);
+  expect((await waiting).body.status).toBe('succeeded');
+  const other = caller((await startService(settings, { withWorker: false })).url);
+  await expect.poll(async () => (await other(`GET /sessions/${session}`)).body.result?.duration, patiently).toBe(3);
+
+  await postgres.halt();
+  expect((await caller(worker.url)('GET /readyz')).status).toBe(503);
+  await postgres.resume();
+  await expect.poll(async () => (await call('POST /jobs?wait=20', clip(1))).body.status, patiently).toBe('succeeded');
+
+  await postgres.halt();
+  await Promise.all([app.close(), worker.app.close()]);
+  expect(JSON.stringify(logs)).not.toContain(new URL(postgres.url).password);
+});
+
+test("S3's passing faults are ridden out, and an upload that it did not keep is not accepted", async () => {
+  const settings = await backEnd();
+  const bucket = new URL(settings.s3_url);
+  let intercept = () => undefined;
+  const gateway = createServer((incoming, outgoing) => {
+    const [status, body] = intercept(incoming) ?? [];
+    if (status) return incoming.resume().on('end', () => outgoing.writeHead(status).end(body));
+    const { method, url: path, headers } = incoming;
+    incoming.pipe(
+      request(bucket.origin, { method, path, headers }, (answer) =>
+        answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)),
+      ),
+    );
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => gateway.close().closeAllConnections());
+  await once(gateway, 'listening');
+  const s3_url = `http://127.0.0.1:${gateway.address().port}${bucket.pathname}`;
+  const call = caller((await startService({ ...settings, s3_url })).url);
+
+  let requests = 0;
+  intercept = () => (requests++ % 2 ? undefined : [503, '<Error><Code>SlowDown</Code></Error>']);
+  expect((await call('POST /jobs?wait=50', clip(20, 10))).body.result.duration).toBe(200);
+  const failsToComplete = ({ method, url }) => method === 'POST' && url.includes('uploadId');
+  intercept = (incoming) =>
+    failsToComplete(incoming) ? [200, '<Error><Code>InternalError</Code></Error>'] : undefined;
+  expect((await call('POST /jobs', clip(20, 10))).body).toMatchObject({ status: 503, code: 'store_unavailable' });
+  expect((await call('GET /jobs')).body.jobs).toHaveLength(1);
+  await expect.poll(() => audioFiles(settings.data_dir), patiently).toEqual([]);
+});
