@@ -161,7 +161,7 @@ services:
       - |
         export AWS_ACCESS_KEY_ID=whospoke AWS_SECRET_ACCESS_KEY="$${STORAGE_KEY:?set it to a long random key}"
         exec weed server -dir=/data -ip=127.0.0.1 -master.volumeSizeLimitMB=1024 -volume.max=0 \
-          -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
+          -master.telemetry=false -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
       interval: 5s

@@ -31,10 +31,10 @@ function beginUpload(url, type, head, audio = clip(1)) {
 
 test("a job is accepted, gives the library's result, and leaves no audio", async () => {
   const { call, dataDir, metric } = await start();
-  const { status, headers, body } = await call('POST /jobs?external_id=call%007', clip(10));
+  const { status, headers, body } = await call('POST /jobs?external_id=call%017', clip(10));
   expect([status, headers.get('location')]).toEqual([202, `/jobs/${body.id}`]);
-  expect(body).toMatchObject({ status: 'queued', progress: 0, external_id: 'call\x007' });
-  const result = await diarizeFile(join(scratchFolder({ a: clip(10) }), 'a'), { external_id: 'call\x007' });
+  expect(body).toMatchObject({ status: 'queued', progress: 0, external_id: 'call\x017' });
+  const result = await diarizeFile(join(scratchFolder({ a: clip(10) }), 'a'), { external_id: 'call\x017' });
   expect(result.segments.length).toBeGreaterThan(0);
   expect((await call(`GET /jobs/${body.id}?wait=50`)).body).toMatchObject({ status: 'succeeded', progress: 1, result });
   await vi.waitUntil(async () => (await audioFiles(dataDir)).length === 0);
