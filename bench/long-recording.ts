@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { Resampler } from '../src/audio/resampler.js';
 import { formatRttm } from '../src/timeline/rttm.js';
 import type { Segment } from '../src/timeline/segment.js';
+import { talkTimes } from '../src/timeline/talk-time.js';
 import { readMono } from '../src/training/recordings.js';
 import { listRecordings } from './corpus.js';
 
@@ -53,6 +54,18 @@ function putPcm(samples: Float32Array, pcm: Int16Array, at: number): number {
   const count = Math.min(samples.length, pcm.length - at);
   for (let i = 0; i < count; i++) pcm[at + i] = Math.max(-32767, Math.min(32767, 32768 * samples[i]));
   return at + count;
+}
+
+/** The turns of those who talk most, end to end, with an equal share of at most `seconds` for each. */
+export function talkOfFew({ pcm, turns }: Talk, speakers: number, seconds: number): Int16Array {
+  const ranked = [...talkTimes(turns)].sort(([, a], [, b]) => b.seconds - a.seconds);
+  const left = new Map(ranked.slice(0, speakers).map(([speaker]) => [speaker, seconds / speakers]));
+  const pieces = turns.map(({ start, end, speaker }) => {
+    const length = Math.min(end - start, left.get(speaker) ?? 0);
+    left.set(speaker, (left.get(speaker) ?? 0) - length);
+    return new Uint8Array(pcm.slice(start * RATE, (start + length) * RATE).buffer);
+  });
+  return new Int16Array(new Uint8Array(Buffer.concat(pieces)).buffer);
 }
 
 /** Writes a stretch of the talk, with its reference and a transcript, to files that start with `stem`. */

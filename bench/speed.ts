@@ -8,8 +8,9 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
 import { Api, connect } from '../src/client/index.js';
 import * as library from '../src/index.js';
-import { assemble, type Input, RATE, writeInput, writeWav } from './long-recording.js';
+import { assemble, type Input, RATE, type Talk, talkOfFew, writeInput, writeWav } from './long-recording.js';
 import { type Cost, commands, costOf, type Meter, service, thisProcess } from './meter.js';
+import { cpuSeconds } from './processes.js';
 import { startServer } from './server.js';
 
 const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
@@ -32,6 +33,8 @@ const FORMATS = [
   ['48 kHz stereo', `${TWO_CHANNELS} -ar 48000`],
   ['8 kHz stereo, split', `${TWO_CHANNELS} -ar 8000`, '--split-channels'],
 ];
+const STARTS = 5;
+const CROWD_SECONDS = 600;
 const CLIP_SECONDS = 10;
 const MESSAGE_SAMPLES = RATE / 10;
 const TRAINING_STEPS = 5;
@@ -51,7 +54,7 @@ const whospoke = (...args: string[]) => run(process.execPath, [CLI, ...args], { 
 const nameOf = ({ mode, preset }: Method) => `\`${mode}\`, \`${preset}\``;
 const flagsOf = ({ mode, preset }: Method) => ['--mode', mode, '--preset', preset];
 const whole = (value: number) => Math.round(value).toLocaleString('en');
-const timeOf = ({ seconds }: Cost) =>
+const timeOf = (seconds: number) =>
   seconds < 0.1 ? `${Number((1000 * seconds).toPrecision(2))} ms` : `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
 const printRow = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
 
@@ -62,24 +65,45 @@ function printHead(...names: string[]): void {
 }
 
 async function timeStarts(clip: Input): Promise<void> {
+  /** `start` gives its CPU time, and when it was done. */
+  async function row(name: string, start: () => Promise<{ seconds: number; doneAt: number }>): Promise<void> {
+    if (!only.test(name)) return;
+    const totals = [0, 0];
+    for (let run = 0; run < STARTS; run++) {
+      const startedAt = performance.now();
+      const { seconds, doneAt } = await start();
+      totals[0] += seconds;
+      totals[1] += (doneAt - startedAt) / 1000;
+    }
+    printRow(name, ...totals.map((total) => timeOf(total / STARTS)));
+  }
   printHead('start', 'CPU', 'by the clock');
-  const starts = {
-    '`serve` on an empty folder, until `/readyz`, and its stop': async () => {
-      const server = await startServer(['--data-dir', mkdtempSync(join(scratch, 'data-')), '--shutdown-grace', '0']);
-      while (!(await fetch(`${server.url}/readyz`)).ok);
-      await server.stop();
-    },
-    ...Object.fromEntries(
-      METHODS.map((method) => [
-        `\`diarize\` of 10 s, ${nameOf(method)}`,
-        () => whospoke('diarize', clip.wav, ...flagsOf(method)),
-      ]),
-    ),
-  };
-  for (const [name, start] of Object.entries(starts).filter(([name]) => only.test(name))) {
-    const [startedAt, runs] = [performance.now(), 5];
-    const cost = await costOf(commands(), start, runs);
-    printRow(name, timeOf(cost), timeOf({ ...cost, seconds: (performance.now() - startedAt) / 1000 / runs }));
+  await row('`serve` on an empty folder, until `/readyz`', async () => {
+    const { url, pid, stop } = await startServer(['--data-dir', mkdtempSync(join(scratch, 'data-'))]);
+    while (!(await fetch(`${url}/readyz`)).ok);
+    const ready = { seconds: cpuSeconds(pid).own, doneAt: performance.now() };
+    await stop('SIGKILL');
+    return ready;
+  });
+  for (const method of METHODS) {
+    await row(`\`diarize\` of 10 s, ${nameOf(method)}`, async () => {
+      const before = cpuSeconds(process.pid).children;
+      await whospoke('diarize', clip.wav, ...flagsOf(method));
+      return { seconds: cpuSeconds(process.pid).children - before, doneAt: performance.now() };
+    });
+  }
+}
+
+async function timeCrowds(talk: Talk): Promise<void> {
+  printHead('method', 'cost of 20 speakers against 2');
+  for (const method of METHODS.filter((method) => only.test(`crowds, ${nameOf(method)}`))) {
+    const costs: number[] = [];
+    for (const speakers of [20, 2]) {
+      const [pcm, wav] = [talkOfFew(talk, speakers, CROWD_SECONDS), join(scratch, 'crowd.wav')];
+      writeWav(wav, pcm);
+      costs.push((await costOf(thisProcess, () => diarizeLive(wav, method))).seconds / pcm.length);
+    }
+    printRow(nameOf(method), (costs[0] / costs[1]).toFixed(2));
   }
 }
 
@@ -116,14 +140,14 @@ async function timeLengths(
     costs.push(work && (await costOf(meter, work)));
   }
   const megabytes = costs.at(-1)?.megabytes;
-  printRow(name, ...costs.map((cost) => (cost ? timeOf(cost) : '')), megabytes ? `${whole(megabytes)} MB` : '');
+  printRow(name, ...costs.map((cost) => (cost ? timeOf(cost.seconds) : '')), megabytes ? `${whole(megabytes)} MB` : '');
 }
 
 function* messagesOf({ pcm }: Input): Generator<Int16Array> {
   for (let at = 0; at < pcm.length; at += MESSAGE_SAMPLES) yield pcm.subarray(at, at + MESSAGE_SAMPLES);
 }
 
-async function diarizeLive({ wav }: Input, method: Method): Promise<void> {
+async function diarizeLive(wav: string, method: Method): Promise<void> {
   const diarizer = library.createDiarizer(method);
   for await (const { samples } of library.readAudioFile(wav)) {
     for (let at = 0; at < samples.length; at += MESSAGE_SAMPLES) {
@@ -238,7 +262,7 @@ try {
       `library live, ${nameOf(method)}`,
       inputs,
       thisProcess,
-      async (input) => () => diarizeLive(input, method),
+      async (input) => () => diarizeLive(input.wav, method),
     );
   await timeLengths(
     'library enrolment',
@@ -246,6 +270,7 @@ try {
     thisProcess,
     async (input) => () => library.voiceprintOfFile(input.wav),
   );
+  await timeCrowds(talk);
 } finally {
   rmSync(scratch, { recursive: true });
 }

@@ -1,11 +1,12 @@
-import { mulAdd } from './math';
+import { held, mulAdd } from './math';
 
 // Products are computed in tiles of 2 rows by 16 columns. V8 loads all of a step's operands before it multiplies, so
 // eight accumulators are as many as stay in registers. T is f32 for floats, or i32 for pairs of 16-bit integers.
 
 /** A panel is 16 columns of B side by side, at most this deep, so that it stays in the first cache. */
 export const PANEL_DEPTH = 256;
-const tile = memory.data(2 * 64, 16);
+/** Takes a tile that would reach past the last row or column. */
+const edge = memory.data(2 * 64, 16);
 
 /** Adds `scale`·A·panel to the first `width` columns of C. Strides are in bytes. */
 export function addProduct<T>(
@@ -20,12 +21,22 @@ export function addProduct<T>(
   aColumnBytes: i32,
   scale: f32,
 ): void {
+  const scales = held(f32x4.splat(scale));
   for (let row = 0; row < rows; row += 2, a += 2 * aRowBytes, c += 2 * cRowBytes) {
-    const paired = row + 1 < rows;
-    multiplyTile<T>(a, paired ? a + aRowBytes : a, panel, depth, aColumnBytes);
-    // One call site, so that the compiler inlines it.
-    for (let lower = 0; lower <= i32(paired); lower++)
-      addRow<T>(c + lower * cRowBytes, tile + lower * 64, width, scale);
+    const height = min(2, rows - row);
+    const whole = height === 2 && width === 16;
+    if (!whole) for (let at = 0; at < 2 * 64; at += 16) v128.store(edge + at, f32x4.splat(0));
+    addTile<T>(
+      whole ? c : edge,
+      whole ? cRowBytes : 64,
+      a,
+      a + (height - 1) * aRowBytes,
+      panel,
+      depth,
+      aColumnBytes,
+      scales,
+    );
+    if (!whole) addEdge(c, cRowBytes, height, width);
   }
 }
 
@@ -33,7 +44,16 @@ function accumulate<T>(x: v128, y: v128, sum: v128): v128 {
   return isFloat<T>() ? mulAdd(x, y, sum) : i32x4.add(i32x4.dot_i16x8_s(x, y), sum);
 }
 
-function multiplyTile<T>(upper: usize, lower: usize, panel: usize, depth: i32, stepBytes: i32): void {
+function addTile<T>(
+  c: usize,
+  cRowBytes: i32,
+  upper: usize,
+  lower: usize,
+  panel: usize,
+  depth: i32,
+  stepBytes: i32,
+  scales: v128,
+): void {
   let upper0 = f32x4.splat(0);
   let upper1 = f32x4.splat(0);
   let upper2 = f32x4.splat(0);
@@ -63,30 +83,22 @@ function multiplyTile<T>(upper: usize, lower: usize, panel: usize, depth: i32, s
     lower += stepBytes;
     b += 64;
   } while (b < end);
-  v128.store(tile, upper0, 0);
-  v128.store(tile, upper1, 16);
-  v128.store(tile, upper2, 32);
-  v128.store(tile, upper3, 48);
-  v128.store(tile, lower0, 64);
-  v128.store(tile, lower1, 80);
-  v128.store(tile, lower2, 96);
-  v128.store(tile, lower3, 112);
+  addVector<T>(c, upper0, scales);
+  addVector<T>(c + 16, upper1, scales);
+  addVector<T>(c + 32, upper2, scales);
+  addVector<T>(c + 48, upper3, scales);
+  addVector<T>(c + cRowBytes, lower0, scales);
+  addVector<T>(c + cRowBytes + 16, lower1, scales);
+  addVector<T>(c + cRowBytes + 32, lower2, scales);
+  addVector<T>(c + cRowBytes + 48, lower3, scales);
 }
 
-function addRow<T>(sum: usize, row: usize, width: i32, scale: f32): void {
-  if (width === 16) {
-    addVector<T>(sum, row, scale);
-    addVector<T>(sum + 16, row + 16, scale);
-    addVector<T>(sum + 32, row + 32, scale);
-    addVector<T>(sum + 48, row + 48, scale);
-  } else {
-    for (let at = 0; at < width * 4; at += 4)
-      store<f32>(sum + at, load<f32>(sum + at) + f32(load<T>(row + at)) * scale);
+function addVector<T>(sum: usize, values: v128, scales: v128): void {
+  v128.store(sum, f32x4.add(v128.load(sum), isFloat<T>() ? values : f32x4.mul(f32x4.convert_i32x4_s(values), scales)));
+}
+
+function addEdge(c: usize, cRowBytes: i32, height: i32, width: i32): void {
+  for (let row = 0; row < height; row++, c += cRowBytes) {
+    for (let at = 0; at < width * 4; at += 4) store<f32>(c + at, load<f32>(c + at) + load<f32>(edge + row * 64 + at));
   }
-}
-
-function addVector<T>(sum: usize, from: usize, scale: f32): void {
-  const values = v128.load(from);
-  const scaled = isFloat<T>() ? values : f32x4.mul(f32x4.convert_i32x4_s(values), f32x4.splat(scale));
-  v128.store(sum, f32x4.add(v128.load(sum), scaled));
 }
