@@ -38,7 +38,7 @@ const CROWD_SECONDS = 600;
 const CLIP_SECONDS = 10;
 const MESSAGE_SAMPLES = RATE / 10;
 const TRAINING_STEPS = 5;
-/** Every input opens with a turn this long, from the first minutes, so that the shortest has a voice to enrol. */
+/** Every input opens with a turn this long, from the first minutes, so that a short one has a voice to enrol. */
 const OPENING_TURN_SECONDS = 8;
 const SPARE_SECONDS = 600;
 
@@ -196,7 +196,7 @@ async function timeCommands(inputs: Input[]): Promise<void> {
   }
 }
 
-async function timeService(inputs: Input[]): Promise<void> {
+async function timeService(inputs: Input[], enrolments: Input[]): Promise<void> {
   const { url, pid, stop } = await startServer(['--data-dir', join(scratch, 'data')]);
   const api = new Api(url);
   const row = (name: string, prepare: Parameters<typeof timeLengths>[3]) =>
@@ -229,7 +229,7 @@ async function timeService(inputs: Input[]): Promise<void> {
       return () => api.labelTranscript(id, transcript);
     });
     // Five hours are over the limit of an enrolment.
-    await row('REST enrolment', async (input) =>
+    await timeLengths('REST enrolment, from 10 s', enrolments, service(pid), async (input) =>
       input === inputs.at(-1) ? undefined : async () => api.enrolSpeaker('team', 'Ada', await openAsBlob(input.wav)),
     );
     await timeLengths('library, all six exports', inputs, thisProcess, async (input) => {
@@ -250,13 +250,16 @@ try {
   const talk = await assemble(positionals[0], SPARE_SECONDS + Math.max(longest, FORMAT_SECONDS));
   const from = Math.floor(talk.turns.find(({ start, end }) => end - start > OPENING_TURN_SECONDS)?.start ?? 0);
   const excerpt = (seconds: number) => writeInput(talk, from, seconds, join(scratch, `${seconds}`));
-  await timeStarts(excerpt(CLIP_SECONDS));
+  const clip = excerpt(CLIP_SECONDS);
+  await timeStarts(clip);
   await timeFormats(excerpt(FORMAT_SECONDS));
 
   const inputs = [5, 300, longest].map(excerpt);
+  // Five seconds may hold too little clear speech to enrol.
+  const enrolments = inputs.with(0, clip);
   printHead('feature', '5 s', '5 min', `${values.hours} h`, `memory at ${values.hours} h`);
   await timeCommands(inputs);
-  await timeService(inputs);
+  await timeService(inputs, enrolments);
   for (const method of METHODS)
     await timeLengths(
       `library live, ${nameOf(method)}`,
@@ -265,8 +268,8 @@ try {
       async (input) => () => diarizeLive(input.wav, method),
     );
   await timeLengths(
-    'library enrolment',
-    inputs,
+    'library enrolment, from 10 s',
+    enrolments,
     thisProcess,
     async (input) => () => library.voiceprintOfFile(input.wav),
   );
