@@ -51,6 +51,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'whospoke-speed-'));
 const run = promisify(execFile);
 
 const whospoke = (...args: string[]) => run(process.execPath, [CLI, ...args], { maxBuffer: Infinity });
+const newServer = () => startServer(['--data-dir', mkdtempSync(join(scratch, 'data-'))]);
 const nameOf = ({ mode, preset }: Method) => `\`${mode}\`, \`${preset}\``;
 const flagsOf = ({ mode, preset }: Method) => ['--mode', mode, '--preset', preset];
 const whole = (value: number) => Math.round(value).toLocaleString('en');
@@ -79,7 +80,7 @@ async function timeStarts(clip: Input): Promise<void> {
   }
   printHead('start', 'CPU', 'by the clock');
   await row('`serve` on an empty folder, until `/readyz`', async () => {
-    const { url, pid, stop } = await startServer(['--data-dir', mkdtempSync(join(scratch, 'data-'))]);
+    const { url, pid, stop } = await newServer();
     while (!(await fetch(`${url}/readyz`)).ok);
     const ready = { seconds: cpuSeconds(pid).own, doneAt: performance.now() };
     await stop('SIGKILL');
@@ -98,12 +99,13 @@ async function timeCrowds(talk: Talk): Promise<void> {
   printHead('method', 'cost of 20 speakers against 2');
   for (const method of METHODS.filter((method) => only.test(`crowds, ${nameOf(method)}`))) {
     const costs: number[] = [];
-    for (const speakers of [20, 2]) {
+    // Twice over, since the first run also pays for compiling.
+    for (const speakers of [20, 2, 20, 2]) {
       const [pcm, wav] = [talkOfFew(talk, speakers, CROWD_SECONDS), join(scratch, 'crowd.wav')];
       writeWav(wav, pcm);
       costs.push((await costOf(thisProcess, () => diarizeLive(wav, method))).seconds / pcm.length);
     }
-    printRow(nameOf(method), (costs[0] / costs[1]).toFixed(2));
+    printRow(nameOf(method), (Math.min(costs[0], costs[2]) / Math.min(costs[1], costs[3])).toFixed(2));
   }
 }
 
@@ -196,8 +198,25 @@ async function timeCommands(inputs: Input[]): Promise<void> {
   }
 }
 
-async function timeService(inputs: Input[], enrolments: Input[]): Promise<void> {
-  const { url, pid, stop } = await startServer(['--data-dir', join(scratch, 'data')]);
+async function timeStreams(inputs: Input[]): Promise<void> {
+  const { url, pid, stop } = await newServer();
+  try {
+    await timeLengths('WebSocket', inputs, service(pid), async (input) => async () => {
+      const stream = await connect(url);
+      for (const message of messagesOf(input)) await stream.send(message);
+      await stream.end();
+    });
+    await timeLengths('`stream`, the client alone', inputs, commands(), async ({ wav }) => {
+      // The cheapest method keeps the wait short, and the client's work is the same.
+      return () => whospoke('stream', wav, '--url', url, ...flagsOf(METHODS[3]));
+    });
+  } finally {
+    await stop();
+  }
+}
+
+async function timeJobs(inputs: Input[], enrolments: Input[]): Promise<void> {
+  const { url, pid, stop } = await newServer();
   const api = new Api(url);
   const row = (name: string, prepare: Parameters<typeof timeLengths>[3]) =>
     timeLengths(name, inputs, service(pid), prepare);
@@ -210,15 +229,6 @@ async function timeService(inputs: Input[], enrolments: Input[]): Promise<void> 
   }
   const jobOf = async (input: Input) => jobs.get(input) ?? submit(input);
   try {
-    await row('WebSocket', async (input) => async () => {
-      const stream = await connect(url);
-      for (const message of messagesOf(input)) await stream.send(message);
-      await stream.end();
-    });
-    await timeLengths('`stream`, the client alone', inputs, commands(), async ({ wav }) => {
-      // The cheapest method keeps the wait short, and the client's work is the same.
-      return () => whospoke('stream', wav, '--url', url, ...flagsOf(METHODS[3]));
-    });
     await row('REST job', async (input) => () => submit(input));
     await row('REST, all six exports', async (input) => {
       const { id } = await jobOf(input);
@@ -259,7 +269,8 @@ try {
   const enrolments = inputs.with(0, clip);
   printHead('feature', '5 s', '5 min', `${values.hours} h`, `memory at ${values.hours} h`);
   await timeCommands(inputs);
-  await timeService(inputs, enrolments);
+  await timeStreams(inputs);
+  await timeJobs(inputs, enrolments);
   for (const method of METHODS)
     await timeLengths(
       `library live, ${nameOf(method)}`,
