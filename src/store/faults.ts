@@ -4,7 +4,8 @@ export class StoreUnavailable extends Error {
 
   /** Takes only the words of the cause, since a driver's error can hold its client, and that a password. */
   constructor(what: string, cause: unknown) {
-    const { message, code } = Object(Object(cause).cause ?? cause);
+    while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
+    const { message, code } = Object(cause);
     // A name with several addresses fails with a code and no message.
     super(`${what}: ${message || code}`);
   }

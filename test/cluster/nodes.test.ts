@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { S3mini } from 's3mini';
@@ -83,6 +83,22 @@ test('a job that was recorded and never queued runs all the same, from a shared 
   await store.jobs.insert({ id, owner: 'ada', options: resolveOptions({}, { batch: true }) }, 9);
   expect((await a.call(`GET /jobs/${id}?wait=50`)).body.result.duration).toBe(2);
   await expect.poll(() => readdirSync(audio_dir)).toEqual(['whospoke-cluster']);
+});
+
+test('a cluster sweeps by itself the audio that has had no job for over a day', async () => {
+  const [abandoned, slow] = [randomUUID(), randomUUID()];
+  const audio_dir = scratchFolder({ [abandoned]: 'x', [slow]: 'x', 'mine.wav': 'x' });
+  for (const [name, hours] of [
+    [abandoned, 26],
+    [slow, 24],
+    ['mine.wav', 26],
+  ]) {
+    utimesSync(join(audio_dir, name), 0, Date.now() / 1000 - 3600 * hours);
+  }
+  const { app } = await startWorker({ audio_dir, s3_url: undefined });
+  await expect.poll(() => readdirSync(audio_dir), { timeout: 10_000 }).not.toContain(abandoned);
+  await app.close();
+  expect(readdirSync(audio_dir).sort()).toEqual([slow, 'mine.wav', 'whospoke-cluster']);
 });
 
 test('a worker that stops hands its job back at once, in its old place, and leaves no copy', async () => {
