@@ -2,11 +2,10 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { S3mini } from 's3mini';
 import { expect, test } from 'vitest';
 import { asFlags } from '../../bench/server.js';
 import { resolveOptions } from '../../src/protocol/options.js';
-import { audioFiles, backEnd, openStore } from '../support/back-end.js';
+import { audioFiles, backEnd, bareBucket, openStore } from '../support/back-end.js';
 import { runCli } from '../support/cli.js';
 import { caller, clip } from '../support/jobs.js';
 import { ended, hangingFfmpeg } from '../support/processes.js';
@@ -126,8 +125,7 @@ test('the parts of an upload whose node died are swept with it, and not before',
     }
     void store.audio.put(randomUUID(), neverEnding());
   });
-  const { s3_url: endpoint, s3_access_key_id: accessKeyId, s3_secret_access_key: secretAccessKey } = settings;
-  const bucket = new S3mini({ endpoint, accessKeyId, secretAccessKey });
+  const bucket = bareBucket();
   const uploads = async () =>
     JSON.stringify(await bucket.listMultipartUploads('/', '', 'GET', { prefix: `${settings.s3_prefix}/` }));
   await store.sweepAudio(Date.now() - 60_000);

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { inject, onTestFinished } from 'vitest';
+import { S3mini } from 's3mini';
+import { beforeAll, inject, onTestFinished } from 'vitest';
 import { runSql } from '../../bench/cluster-servers.js';
 import { joinCluster } from '../../src/server/cluster.js';
 import { clusterOf } from '../../src/server/cluster-settings.js';
@@ -14,6 +15,15 @@ import { scratchFolder } from './scratch.js';
 
 const servers = inject('servers');
 export const inCluster = servers !== undefined;
+
+/** The bucket as another program sees it. */
+export function bareBucket() {
+  const { s3_url: endpoint, s3_access_key_id: accessKeyId, s3_secret_access_key: secretAccessKey } = servers.s3;
+  return new S3mini({ endpoint, accessKeyId, secretAccessKey });
+}
+
+// A new SeaweedFS holds up writes, which is no part of a test's time.
+if (inCluster) beforeAll(async () => void (await bareBucket().putObject('warm', 'x')));
 
 const nameOf = (dataDir) => `t${createHash('sha256').update(dataDir).digest('hex').slice(0, 16)}`;
 const created = new Set();
