@@ -96,7 +96,7 @@ export async function startS3() {
   const folder = mkdtempSync(join(tmpdir(), 'whospoke-s3-'));
   const names = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
   const ports = await freePorts(names.length);
-  const flags = '-s3 -dir=. -ip=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=256 -volume.max=32';
+  const flags = '-s3 -dir=. -ip=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=256 -volume.max=100';
   const quiet = '-s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=filer.sock';
   const [accessKeyId, secretAccessKey] = ['whospoke', randomBytes(16).toString('hex')];
   const endpoint = `http://127.0.0.1:${ports[0]}/audio`;
