@@ -24,11 +24,7 @@ export function choiceField<const Choices extends readonly [string, ...string[]]
 
 export function textField(maxLength: number) {
   const error = `must be text of 1 to ${maxLength} characters`;
-  return z
-    .string({ error })
-    .min(1, { error })
-    .max(maxLength, { error })
-    .refine(isStorable, { error: 'must be valid Unicode without the character U+0000' });
+  return z.string({ error }).min(1, { error }).max(maxLength, { error });
 }
 
 /** A list, or one text with commas between its items. */
@@ -49,11 +45,6 @@ export function numberOrWordField<const Word extends string>(min: number, max: n
   const number = z.number().min(min, { error }).max(max, { error });
   const read = (value: number | string) => (value === word ? value : textToNumber(value));
   return z.preprocess(read, z.union([number, z.literal(word)], { error }));
-}
-
-/** libsql cuts a text short at U+0000, PostgreSQL refuses it, and UTF-8 cannot hold half of a surrogate pair. */
-function isStorable(text: string): boolean {
-  return !text.includes('\0') && !/\p{Cs}/u.test(text);
 }
 
 function textToNumber(value: number | string): number | string {

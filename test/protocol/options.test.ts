@@ -43,7 +43,7 @@ it.each([
   );
 });
 
-it('text that a store would change is refused, and any other is kept', () => {
-  for (const external_id of ['a\0b', 'a\ud800']) expect(() => resolveOptions({ external_id })).toThrow(/valid Unicode/);
-  expect(resolveOptions({ external_id: 'Zoë\t📞' }).external_id).toBe('Zoë\t📞');
+it('an external id may hold any character', () => {
+  for (const external_id of ['a\0b', 'a\ud800', 'Zoë\t📞'])
+    expect(resolveOptions({ external_id })).toMatchObject({ external_id });
 });

@@ -31,14 +31,25 @@ function beginUpload(url, type, head, audio = clip(1)) {
 
 test("a job is accepted, gives the library's result, and leaves no audio", async () => {
   const { call, dataDir, metric } = await start();
-  const { status, headers, body } = await call('POST /jobs?external_id=call%017', clip(10));
+  const { status, headers, body } = await call('POST /jobs?external_id=call%007', clip(10));
   expect([status, headers.get('location')]).toEqual([202, `/jobs/${body.id}`]);
-  expect(body).toMatchObject({ status: 'queued', progress: 0, external_id: 'call\x017' });
-  const result = await diarizeFile(join(scratchFolder({ a: clip(10) }), 'a'), { external_id: 'call\x017' });
+  expect(body).toMatchObject({ status: 'queued', progress: 0, external_id: 'call\x007' });
+  const result = await diarizeFile(join(scratchFolder({ a: clip(10) }), 'a'), { external_id: 'call\x007' });
   expect(result.segments.length).toBeGreaterThan(0);
   expect((await call(`GET /jobs/${body.id}?wait=50`)).body).toMatchObject({ status: 'succeeded', progress: 1, result });
   await vi.waitUntil(async () => (await audioFiles(dataDir)).length === 0);
   expect(await metric('jobs_finished_total{status="succeeded"}')).toBe(1);
+});
+
+test('U+0000 in a text option is kept, and never cuts the text short', async () => {
+  const { call } = await start();
+  const { body } = await call('POST /jobs?wait=50&external_id=a%00b&channel_names=c%00d', clip(3));
+  expect(body).toMatchObject({ external_id: 'a\0b', result: { external_id: 'a\0b', speakers: [{ name: 'c\0d' }] } });
+  const found = async (id) => (await call(`GET /jobs?external_id=${id}`)).body.jobs.length;
+  expect([await found('a%00b'), await found('a'), await found('a%EF%BF%BDb')]).toEqual([1, 0, 0]);
+  expect((await call('PUT /models/mine', (await call('GET /models/tuned/file')).bytes)).status).toBe(201);
+  expect((await call('POST /jobs?model=mine%00x', clip(1))).body.detail).toContain('no model');
+  expect((await call('POST /jobs?group=team%00x', clip(1))).body.detail).toContain('control character');
 });
 
 test('the audio is taken whatever its declared type, and fields count before and after the file', async () => {

@@ -36,6 +36,15 @@ test('a live session gives its labels so far in every format, and labels a trans
   expect(labelled.text ?? String(labelled.body)).toContain('s001');
 });
 
+test('a finished session is found by an external id that holds U+0000', async () => {
+  const first = await startService();
+  await first.run(samplePcm(1), { query: 'external_id=a%00b' });
+  await first.app.close();
+  const { app } = await startService({ data_dir: first.dataDir });
+  const found = async (id) => (await app.inject(`/sessions?external_id=${id}`)).json().sessions;
+  expect([await found('a%00b'), await found('a')]).toMatchObject([[{ external_id: 'a\0b' }], []]);
+});
+
 test('a result outlives the server, until it expires', async () => {
   const first = await startService();
   const { client, path } = await startCall(first);
