@@ -7,6 +7,15 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.instance }} does not answer, or refuses the key that Prometheus sends."
+      # Under Compose a container that stops leaves the targets, where WhospokeDown cannot see it.
+      - alert: WhospokeGone
+        expr: >-
+          group by (service) (last_over_time(up{job="whospoke", service!=""}[1d]))
+          unless group by (service) (up{job="whospoke"})
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "The service {{ $labels.service }} ran within the last day, and has no container running now."
       - alert: WhospokeDatabaseDown
         expr: whospoke_store_up == 0
         for: 1m

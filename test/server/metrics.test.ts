@@ -89,6 +89,23 @@ describe.runIf(needs('promtool') && needs('prometheus'))('with Prometheus', () =
     });
   });
 
+  test('a service that has stopped raises an alert, and a worker with a new address does not', () => {
+    const up = (labels, values) => ({ series: `up{job="whospoke",${labels}}`, values });
+    const summary = 'The service api1 ran within the last day, and has no container running now.';
+    const gone = { exp_labels: { service: 'api1', severity: 'critical' }, exp_annotations: { summary } };
+    const input_series = [
+      up('service="api1",instance="api1:8080"', '1 1 stale'),
+      up('service="worker",instance="old"', '1 1 stale'),
+      up('service="worker",instance="new"', '_ _ 1x10'),
+      up('instance="not under Compose"', '1 1 stale'),
+    ];
+    const alert_rule_test = [{ eval_time: '10m', alertname: 'WhospokeGone', exp_alerts: [gone] }];
+    const cases = { rule_files: ['alerts.yml'], tests: [{ interval: '1m', input_series, alert_rule_test }] };
+    const cwd = scratchFolder({ 'cases.yml': JSON.stringify(cases), 'alerts.yml': read('deploy/alerts.yml') });
+    const { status, stderr } = spawnSync('promtool', ['test', 'rules', 'cases.yml'], { cwd, encoding: 'utf8' });
+    expect(status, stderr).toBe(0);
+  });
+
   test('it scrapes the service, every query of the dashboard has data, and an alert fires', async () => {
     const service = await startService({ max_sessions: 1 });
     const config = read('deploy/prometheus.yml')
