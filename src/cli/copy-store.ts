@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { WhospokeError } from '../errors.js';
@@ -20,7 +20,7 @@ export function copyStoreCommand(): Command {
     if (!existsSync(join(folder, 'whospoke.db'))) {
       throw new WhospokeError('not_found', `${folder} holds no store. Give the server's folder with --data-dir.`);
     }
-    if (cluster.audio === join(folder, 'audio')) {
+    if (typeof cluster.audio === 'string' && isSameFolder(cluster.audio, join(folder, 'audio'))) {
       throw new WhospokeError('invalid_option', "WHOSPOKE_AUDIO_DIR must not be the store's own audio folder.");
     }
     const { openEmbeddedStore } = await import('../store/store.js');
@@ -44,4 +44,10 @@ export function copyStoreCommand(): Command {
       await from.close();
     }
   });
+}
+
+/** Through links and mounts too: the copy clears each recording's place before it writes there. */
+function isSameFolder(...paths: [string, string]): boolean {
+  const [a, b] = paths.map((path) => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  return a && b ? a.dev === b.dev && a.ino === b.ino : paths[0] === paths[1];
 }

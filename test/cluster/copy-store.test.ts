@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
@@ -84,4 +84,16 @@ test('a copy that was cut short goes on, and what the cluster has is kept and na
 test('a folder with no store in it is refused', async () => {
   const { status, stderr } = await runCli(['copy-store', ...asFlags(await backEnd())]);
   expect([status, stderr]).toEqual([1, expect.stringContaining('holds no store')]);
+});
+
+test("the store's own audio folder is refused as the cluster's, under any name", async () => {
+  const folder = releasedStore();
+  const audio_dir = join(scratchFolder(), 'shared');
+  symlinkSync(join(folder, 'audio'), audio_dir);
+  const sizes = () => readdirSync(audio_dir).map((name) => statSync(join(audio_dir, name)).size);
+  const before = sizes();
+  const { database_url } = await backEnd();
+  const { status, stderr } = await runCli(['copy-store', ...asFlags({ database_url, audio_dir, data_dir: folder })]);
+  expect(sizes()).toEqual(before);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('own audio folder')]);
 });
