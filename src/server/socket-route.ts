@@ -1,10 +1,10 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import { WhospokeError } from '../errors.js';
+import type { WhospokeError } from '../errors.js';
 import { errorMessage } from '../protocol/messages.js';
 import { closeWithError } from '../sessions/connection.js';
-import { StoreUnavailable, storeUnavailable } from '../store/faults.js';
+import { refusalOf } from '../store/faults.js';
 import type { Access } from './access.js';
 import { problemResponse, sendProblem } from './problems.js';
 
@@ -52,9 +52,8 @@ export function addSocketRoute(app: FastifyInstance, route: SocketRoute): void {
         if (typeof serve !== 'function') throw serve;
         serve(socket);
       } catch (cause) {
-        const { code, message, retryAfter } = storeUnavailable;
-        const error = cause instanceof StoreUnavailable ? new WhospokeError(code, message, retryAfter) : cause;
-        if (!(error instanceof WhospokeError)) throw error;
+        const error = refusalOf(cause);
+        if (!error) throw cause;
         route.onRefused?.(error, request);
         closeWithError(socket, errorMessage(error, true));
       }

@@ -5,6 +5,7 @@ import { errorMessage } from '../protocol/messages.js';
 import { describeCall, MAX_TWILIO_MESSAGE_BYTES, parseTwilioMessage, type TwilioStart } from '../protocol/twilio.js';
 import { closeWithError } from '../sessions/connection.js';
 import type { Sessions } from '../sessions/sessions.js';
+import { refusalOf } from '../store/faults.js';
 import type { Access } from './access.js';
 import { bearerOf } from './api-keys.js';
 import type { Metrics } from './metrics.js';
@@ -87,16 +88,17 @@ export function addTwilioRoute(
       if (socket.readyState === socket.CLOSED) call.end();
     }
 
-    function refuse(error: unknown): void {
+    function refuse(cause: unknown): void {
       clearTimeout(deadline);
       receive = () => {};
       // The closing handshake needs the socket to be read.
       socket.resume();
-      if (error instanceof WhospokeError) {
+      const error = refusalOf(cause);
+      if (error) {
         onRefused(error, request);
         closeWithError(socket, errorMessage(error, true));
       } else {
-        request.log.error({ err: error }, 'call failed');
+        request.log.error({ err: cause }, 'call failed');
         socket.terminate();
       }
     }

@@ -1,3 +1,5 @@
+import { WhospokeError } from '../errors.js';
+
 /** PostgreSQL or the bucket did not answer. A write that meets this may or may not have happened. */
 export class StoreUnavailable extends Error {
   override readonly name = 'StoreUnavailable';
@@ -12,11 +14,17 @@ export class StoreUnavailable extends Error {
 }
 
 /** What a client is told of `StoreUnavailable`. */
-export const storeUnavailable = {
-  code: 'store_unavailable',
-  message: "The server's database or audio storage does not answer. Try again shortly.",
-  retryAfter: 5,
-};
+export const storeUnavailable = new WhospokeError(
+  'store_unavailable',
+  "The server's database or audio storage does not answer. Try again shortly.",
+  5,
+);
+
+/** What a socket's client is told of an error. Nothing, if the fault is our own. */
+export function refusalOf(error: unknown): WhospokeError | undefined {
+  if (error instanceof StoreUnavailable) return storeUnavailable;
+  return error instanceof WhospokeError ? error : undefined;
+}
 
 export function isDiskFull(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT', 'SQLITE_FULL', '53100'].includes(Object(error).code);

@@ -1,12 +1,34 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { startPostgres } from '../../bench/cluster-servers.js';
+import { asFlags } from '../../bench/server.js';
 import { audioFiles, backEnd } from '../support/back-end.js';
+import { cliPath } from '../support/cli.js';
 import { caller, clip } from '../support/jobs.js';
-import { samplePcm, startService, startWorker } from '../support/service.js';
+import { openSocket, samplePcm, startService, startWorker } from '../support/service.js';
 
 const patiently = { timeout: 30_000 };
+
+/** Passes requests on to the bucket, but for those to which `intercept` gives a status and a body, or `'silence'`. */
+async function gatewayTo(bucketUrl, intercept) {
+  const bucket = new URL(bucketUrl);
+  const gateway = createServer((incoming, outgoing) => {
+    const verdict = intercept(incoming);
+    if (verdict === 'silence') return;
+    if (verdict) return incoming.resume().on('end', () => outgoing.writeHead(verdict[0]).end(verdict[1]));
+    const { method, url: path, headers } = incoming;
+    incoming.pipe(
+      request(bucket.origin, { method, path, headers }, (answer) =>
+        answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)),
+      ),
+    );
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => gateway.close().closeAllConnections());
+  await once(gateway, 'listening');
+  return `http://127.0.0.1:${gateway.address().port}${bucket.pathname}`;
+}
 
 test('without PostgreSQL a node says so and goes on streaming, and afterwards nothing is missing', async () => {
   const postgres = await startPostgres();
@@ -33,6 +55,10 @@ test('without PostgreSQL a node says so and goes on streaming, and afterwards no
     code: 1013,
     last: { code: 'store_unavailable' },
   });
+  const twilio = await openSocket(`${url}/stream/twilio`);
+  twilio.send({ event: 'start', start: { tracks: ['inbound'], customParameters: { token } } });
+  expect(await twilio.closed).toMatchObject({ code: 1013, last: { code: 'store_unavailable' } });
+  expect(await metric('sessions_refused_total{code="store_unavailable"}')).toBe(2);
   expect((await run(samplePcm(2))).last).toMatchObject({ type: 'result', duration: 2 });
   const resumed = await open(`resume=${resume}&token=${token}`);
   resumed.send(samplePcm(3));
@@ -56,21 +82,8 @@ test('without PostgreSQL a node says so and goes on streaming, and afterwards no
 
 test("S3's passing faults are ridden out, and an upload that it did not keep is not accepted", async () => {
   const settings = await backEnd();
-  const bucket = new URL(settings.s3_url);
   let intercept = () => undefined;
-  const gateway = createServer((incoming, outgoing) => {
-    const [status, body] = intercept(incoming) ?? [];
-    if (status) return incoming.resume().on('end', () => outgoing.writeHead(status).end(body));
-    const { method, url: path, headers } = incoming;
-    incoming.pipe(
-      request(bucket.origin, { method, path, headers }, (answer) =>
-        answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers)),
-      ),
-    );
-  }).listen(0, '127.0.0.1');
-  onTestFinished(() => gateway.close().closeAllConnections());
-  await once(gateway, 'listening');
-  const s3_url = `http://127.0.0.1:${gateway.address().port}${bucket.pathname}`;
+  const s3_url = await gatewayTo(settings.s3_url, (incoming) => intercept(incoming));
   const call = caller((await startService({ ...settings, s3_url })).url);
 
   let requests = 0;
@@ -82,4 +95,20 @@ test("S3's passing faults are ridden out, and an upload that it did not keep is 
   expect((await call('POST /jobs', clip(20, 10))).body).toMatchObject({ status: 503, code: 'store_unavailable' });
   expect((await call('GET /jobs')).body.jobs).toHaveLength(1);
   await expect.poll(() => audioFiles(settings.data_dir), patiently).toEqual([]);
+});
+
+test('a worker stops on SIGTERM though the bucket has gone silent, and another runs its job', async () => {
+  const settings = { ...(await backEnd()), worker_timeout: 2 };
+  const call = caller((await startService(settings, { withWorker: false })).url);
+  const { id } = (await call('POST /jobs', clip(2))).body;
+  const s3_url = await gatewayTo(settings.s3_url, ({ url }) => {
+    if (!url.includes(id)) return undefined;
+    worker.kill('SIGTERM');
+    return 'silence';
+  });
+  const worker = spawn(process.execPath, [cliPath, 'worker', ...asFlags({ ...settings, s3_url, port: 0 })]);
+  onTestFinished(() => worker.kill('SIGKILL'));
+  await expect.poll(() => worker.exitCode, patiently).toBe(1);
+  await startWorker(settings);
+  expect((await call(`GET /jobs/${id}?wait=20`)).body.status).toBe('succeeded');
 });
