@@ -1,3 +1,4 @@
+import QuickLRU from 'quick-lru';
 import { runKernel, unfilled } from '../kernels/runtime.js';
 import { Backlog } from './backlog.js';
 
@@ -7,9 +8,8 @@ const CUTOFF = 0.925;
 const KAISER_BETA = 5.8;
 /** Common rates need fewer phases than this; an odd one is timed to this fraction of a sample. */
 const MAX_PHASES = 640;
-const MAX_CACHED_FILTERS = 16;
 
-const cachedFilters = new Map<string, Float32Array>();
+const cachedFilters = new QuickLRU<string, Float32Array>({ maxSize: 16 });
 
 /** A streaming polyphase resampler for one channel. It holds back half a filter, at most 3 ms. */
 export class Resampler {
@@ -71,7 +71,6 @@ function filtersFor(up: number, down: number, taps: number): Float32Array {
     }
     for (let tap = 0; tap < taps; tap++) filter[tap] /= gain;
   }
-  if (cachedFilters.size >= MAX_CACHED_FILTERS) cachedFilters.clear();
   cachedFilters.set(key, filters);
   return filters;
 }

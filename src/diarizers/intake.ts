@@ -3,7 +3,7 @@ import { WhospokeError } from '../errors.js';
 import { peakOf } from '../kernels/samples.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 
-export const MAX_DURATION_SECONDS = 7 * 24 * 3600;
+const MAX_DURATION_SECONDS = 7 * 24 * 3600;
 /** Floats hold audio at any scale up to that of 32-bit integers. Anything larger is not audio. */
 const MAX_SAMPLE = 2 ** 31;
 

@@ -2,7 +2,7 @@ import { EnergyDetector } from './energy-detector.js';
 
 export const BANDS = 8;
 /** Echo may come this many frames late. */
-export const MAX_DELAY_FRAMES = 35;
+const MAX_DELAY_FRAMES = 35;
 
 /** Echo is expected from this many frames on each side of its delay. */
 const SPREAD_FRAMES = 2;

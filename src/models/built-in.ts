@@ -7,15 +7,11 @@ export const BUILT_IN_MODELS: readonly string[] = ['tuned', 'open-wideband', 'op
 
 const loaded = new Map<string, Model>();
 
-export function assertBuiltIn(id: string): void {
-  if (BUILT_IN_MODELS.includes(id)) return;
+export function builtInModelFile(id: string): Buffer {
+  if (BUILT_IN_MODELS.includes(id))
+    return readFileSync(new URL(`../../models/${id}${MODEL_EXTENSION}`, import.meta.url));
   const message = `There is no model ${JSON.stringify(id)}. Built in are ${BUILT_IN_MODELS.join(', ')}.`;
   throw new WhospokeError('invalid_option', message);
-}
-
-export function builtInModelFile(id: string): Buffer {
-  assertBuiltIn(id);
-  return readFileSync(new URL(`../../models/${id}${MODEL_EXTENSION}`, import.meta.url));
 }
 
 /** A model that ships with the package, read once for each thread. */

@@ -1,6 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
+import { modelInfoSchema } from '../protocol/models.js';
 import type { Model, ModelCard, Weights } from './model.js';
 import { weightsSchema } from './weights-schema.js';
 
@@ -14,7 +15,7 @@ const MAX_UNPACKED_BYTES = 64 << 20;
 const envelopeSchema = z.object({ format: z.literal(FORMAT), format_version: z.int() });
 
 const fileSchema = envelopeSchema.extend({
-  card: z.object({ data: z.string(), credits: z.string(), command: z.string(), version: z.string() }),
+  card: modelInfoSchema.shape.card,
   weights: weightsSchema,
 });
 

@@ -3,7 +3,7 @@ import { WhospokeError } from '../errors.js';
 import { isLoopback } from './origins.js';
 
 /** Owns the data of a server that has no keys. Naming a key `local:…` later keeps that data within reach. */
-export const LOCAL_OWNER = 'local';
+const LOCAL_OWNER = 'local';
 
 const ENTRY = /^(?:([\w.@-]{1,64})\s*:\s*)?([\x21-\x39\x3b-\x7e]{1,512})$/;
 

@@ -15,8 +15,6 @@ import { Capacity, SAMPLE_SECONDS } from './capacity.js';
 import { type Connection, sendFinished } from './connection.js';
 import { Session, type SessionContext, type SessionPlan } from './session.js';
 
-export type { SessionPlan };
-
 /** Drawn at random, so that those who are refused together do not come back together. */
 const RETRY_SECONDS = [2, 8] as const;
 

@@ -3,6 +3,7 @@ import { type Job, type JobFilter, type JobPage, UNFINISHED } from '../protocol/
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { ModelFile } from '../workers/resources.js';
+import { ExpiringRecords } from './expiring-records.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
 import { claimPlaceInQueue } from './queue-limit.js';
 import type { Database, JobRow } from './tables.js';
@@ -24,15 +25,13 @@ export type JobOutcome =
   | { status: 'failed'; error: NonNullable<Job['error']> }
   | { status: 'canceled' };
 
-export type Delivery = Pick<JobRow, 'webhook_status' | 'webhook_attempts' | 'webhook_due_at' | 'webhook_error_json'>;
-
-/** Erasing more at once would keep other queries waiting. */
-const EXPIRY_BATCH = 200;
 const IDS_PER_QUERY = 1000;
 
-/** Every query on jobs. Each change of state names the states that it may leave, so a job finishes only once. */
-export class JobRecords {
-  constructor(private readonly db: Database) {}
+/** The queries on jobs. Each change of state names the states that it may leave, so a job finishes only once. */
+export class JobRecords extends ExpiringRecords {
+  constructor(db: Database) {
+    super(db, 'jobs');
+  }
 
   /** Returns the new job, or the earlier one that has its idempotency key. */
   insert(
@@ -160,21 +159,11 @@ export class JobRecords {
     });
   }
 
-  async recordDelivery(id: string, delivery: Delivery): Promise<void> {
-    await this.db.updateTable('jobs').set(delivery).where('id', '=', id).execute();
-  }
-
   erase(id: string): Promise<void> {
     return this.db.transaction().execute(async (db) => {
       const row = await db.deleteFrom('jobs').where('id', '=', id).returning('options_json').executeTakeFirst();
       if (row) await releaseModel(db, row);
     });
-  }
-
-  async eraseExpired(): Promise<void> {
-    const expired = this.db.selectFrom('jobs').select('id').where('expires_at', '<=', Date.now()).limit(EXPIRY_BATCH);
-    const batch = this.db.deleteFrom('jobs').where('id', 'in', expired);
-    while ((await batch.executeTakeFirst()).numDeletedRows > 0);
   }
 
   /** Those that run, then those that wait, oldest first. At most `limit` of each. */
@@ -203,19 +192,6 @@ export class JobRecords {
       .where('status', '=', 'queued')
       .executeTakeFirstOrThrow();
     return { count: Number(count), oldestAt: oldestAt ?? undefined };
-  }
-
-  /** The soonest due first. */
-  undelivered(limit: number): Promise<{ id: string; dueAt: number }[]> {
-    return this.db
-      .selectFrom('jobs')
-      .select(['id', 'webhook_due_at as dueAt'])
-      .where('webhook_status', '=', 'pending')
-      .where('webhook_due_at', 'is not', null)
-      .orderBy('webhook_due_at')
-      .limit(limit)
-      .$narrowType<{ dueAt: number }>()
-      .execute();
   }
 }
 

@@ -1,5 +1,5 @@
 import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
-import type { Delivery } from './job-records.js';
+import { ExpiringRecords } from './expiring-records.js';
 import { type Database, type SessionRow, skip } from './tables.js';
 
 /** Who opened a session, or who asks for one. */
@@ -26,13 +26,13 @@ export interface FinishedSession extends SessionRecord {
   resultJson?: string;
 }
 
-/** Erasing more at once would keep other queries waiting. */
-const EXPIRY_BATCH = 200;
 const LIVE = ['live', 'disconnected'];
 
-/** Every query on sessions. A live one is in its node's memory, and has a row only so that other nodes can list it. */
-export class SessionRecords {
-  constructor(private readonly db: Database) {}
+/** The queries on sessions. A live one is in its node's memory, and has a row only so that other nodes can list it. */
+export class SessionRecords extends ExpiringRecords {
+  constructor(db: Database) {
+    super(db, 'sessions');
+  }
 
   /** One transaction for all, since each waits for the disk. Only a live session's row is replaced. */
   write(sessions: SessionRecord[]): Promise<void> {
@@ -106,30 +106,8 @@ export class SessionRecords {
     return rows.map((row) => (LIVE.includes(row.status) ? { ...toInfo(row), expires_at: undefined } : toInfo(row)));
   }
 
-  async recordDelivery(id: string, delivery: Delivery): Promise<void> {
-    await this.db.updateTable('sessions').set(delivery).where('id', '=', id).execute();
-  }
-
-  /** The soonest due first. */
-  undelivered(limit: number): Promise<{ id: string; dueAt: number }[]> {
-    return this.#unexpired()
-      .select(['id', 'webhook_due_at as dueAt'])
-      .where('webhook_status', '=', 'pending')
-      .where('webhook_due_at', 'is not', null)
-      .orderBy('webhook_due_at')
-      .limit(limit)
-      .$narrowType<{ dueAt: number }>()
-      .execute();
-  }
-
   async erase(id: string): Promise<void> {
     await this.db.deleteFrom('sessions').where('id', '=', id).execute();
-  }
-
-  async eraseExpired(): Promise<void> {
-    const expired = this.db.selectFrom('sessions').select('id').where('expires_at', '<=', Date.now());
-    const batch = this.db.deleteFrom('sessions').where('id', 'in', expired.limit(EXPIRY_BATCH));
-    while ((await batch.executeTakeFirst()).numDeletedRows > 0);
   }
 
   #unexpired() {

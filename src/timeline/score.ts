@@ -38,7 +38,7 @@ export interface Rates {
 }
 
 /** Reference speakers times hypothesis speakers: the size of the table that the mappings search. */
-export const MAX_SPEAKER_PAIRS = 4_000_000;
+const MAX_SPEAKER_PAIRS = 4_000_000;
 
 /** Whole microseconds make every sum exact, so that boundaries meet and ties are ties. */
 const TICKS_PER_SECOND = 1e6;

@@ -1,0 +1,37 @@
+import type { Database, JobRow } from './tables.js';
+
+export type Delivery = Pick<JobRow, 'webhook_status' | 'webhook_attempts' | 'webhook_due_at' | 'webhook_error_json'>;
+
+/** Erasing more at once would keep other queries waiting. */
+const EXPIRY_BATCH = 200;
+
+/** The queries that jobs and sessions share: both may have a webhook, and both expire. */
+export class ExpiringRecords {
+  constructor(
+    protected readonly db: Database,
+    private readonly table: 'jobs' | 'sessions',
+  ) {}
+
+  async recordDelivery(id: string, delivery: Delivery): Promise<void> {
+    await this.db.updateTable(this.table).set(delivery).where('id', '=', id).execute();
+  }
+
+  /** The soonest due first. */
+  undelivered(limit: number): Promise<{ id: string; dueAt: number }[]> {
+    return this.db
+      .selectFrom(this.table)
+      .select(['id', 'webhook_due_at as dueAt'])
+      .where('webhook_status', '=', 'pending')
+      .where('webhook_due_at', 'is not', null)
+      .orderBy('webhook_due_at')
+      .limit(limit)
+      .$narrowType<{ dueAt: number }>()
+      .execute();
+  }
+
+  async eraseExpired(): Promise<void> {
+    const expired = this.db.selectFrom(this.table).select('id').where('expires_at', '<=', Date.now());
+    const batch = this.db.deleteFrom(this.table).where('id', 'in', expired.limit(EXPIRY_BATCH));
+    while ((await batch.executeTakeFirst()).numDeletedRows > 0);
+  }
+}
