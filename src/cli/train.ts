@@ -11,7 +11,7 @@ import { withProgress } from './progress.js';
 export function trainCommand(): Command {
   const command = new Command('train')
     .description('Build a model file from labelled recordings.')
-    .argument('<manifest...>', 'CSV with the columns path, label (male, female or garbage) and speaker')
+    .argument('<manifest...>', 'CSV with the columns path, label (male, female, speech or garbage) and speaker')
     .requiredOption('--out <file>', 'The model file to write.');
   return addFlags(command, trainingSchema).action(async (manifests: string[], { out }: { out: string }) => {
     const settings = resolveTraining(readFlags(command, trainingSchema));
@@ -43,5 +43,5 @@ async function train(recordings: Recording[], settings: TrainingSettings): Promi
   const { loadCorpus } = await import('../training/tuned/corpus.js');
   const { trainTuned } = await import('../training/tuned/train.js');
   const corpus = await withProgress((report) => loadCorpus(recordings, report));
-  return withProgress(async (report) => trainTuned(corpus, settings.seed, settings.steps, report));
+  return withProgress((report) => trainTuned(corpus, settings.seed, settings.steps, report));
 }

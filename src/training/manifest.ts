@@ -4,7 +4,8 @@ import { dirname, resolve } from 'node:path';
 import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { WhospokeError } from '../errors.js';
 
-export const LABELS = ['male', 'female', 'garbage'] as const;
+/** `speech` is that of someone whose gender is not known. */
+const LABELS = ['male', 'female', 'speech', 'garbage'] as const;
 
 export interface Recording {
   path: string;

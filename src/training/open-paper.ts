@@ -4,12 +4,13 @@ import { FRAMES_PER_SECOND } from '../features/filter-bank.js';
 import { seededRandom } from '../kernels/random.js';
 import type { Band, OpenPaperModel } from '../models/model.js';
 import { trainGmm } from './em.js';
-import { LABELS, type Recording } from './manifest.js';
+import type { Recording } from './manifest.js';
 import { readMono } from './recordings.js';
 import { Reservoir } from './reservoir.js';
 
 // The open-set paper's offline phase: a GMM each for men, women and garbage, which also gets everyone's silences.
 
+const LABELS = ['male', 'female', 'garbage'] as const;
 /** Each model trains on a sample of its frames: about 200 for each mixture of the largest model. */
 const SAMPLE_FRAMES = 200_000;
 const MIN_FRAMES_PER_MIXTURE = 5;
@@ -21,7 +22,7 @@ type Report = (share: number, label: string) => void;
 
 export interface FrameSample {
   band: Band;
-  rows: Record<Recording['label'], Float32Array>;
+  rows: Record<(typeof LABELS)[number], Float32Array>;
 }
 
 export async function sampleFrames(
@@ -37,6 +38,7 @@ export async function sampleFrames(
   const pools = { male, female, garbage };
   for (const [index, { path, label }] of recordings.entries()) {
     report(index / recordings.length, `reading ${index + 1} of ${recordings.length}`);
+    if (label === 'speech') continue;
     const segmenter = new Segmenter(band, SEGMENT_SECONDS);
     const keep = ({ loud, features }: Stretch): void => pools[loud ? label : 'garbage'].add(features);
     for await (const samples of readMono(path, SAMPLE_RATES[band])) segmenter.push(samples).forEach(keep);

@@ -11,9 +11,14 @@ import { Replay } from './replay.js';
 import { ACTIVITY_SHAPES } from './shapes.js';
 import { mixInto, type Sounds } from './sounds.js';
 
-const BATCH = 12;
+const BATCH = 16;
 const SCENE_FRAMES = 800;
-const RATE = 0.0015;
+const RATE = 0.003;
+const WEIGHT_DECAY = 0.25;
+/** Telling two voices from one is the harder task, so its errors count for more. */
+const OVERLAP_WEIGHT = 2;
+/** Nobody need be recognised here, so talkers are played further from their own speed. */
+const SPEEDS = [100, 100, 100, 80, 89, 112, 125];
 /** One person's shorter pauses count as speech. */
 const BRIDGED_FRAMES = 30;
 
@@ -24,12 +29,17 @@ interface Scene {
 }
 
 /** Trains a network that says whether anyone is speaking, and whether two are. */
-export function* trainActivityNetwork(sounds: Sounds, steps: number, chance: Chance): Generator<number, Layer[]> {
-  const learner = new Learner(ACTIVITY_SHAPES, chance);
+export function trainActivityNetwork(
+  sounds: Sounds,
+  steps: number,
+  chance: Chance,
+  report: (loss: number) => void,
+): Layer[] {
+  const learner = new Learner(ACTIVITY_SHAPES, WEIGHT_DECAY, chance);
   const scenes = new Replay(() => stageScene(sounds, chance), 1000, 5, chance);
   const lastFrameOfFirstRow = spanOf(ACTIVITY_SHAPES).first / BANDS - 1;
   for (let step = 0; step < steps; step++) {
-    yield withTemporaries(() => {
+    withTemporaries(() => {
       // Scenes follow one another as cuts in one recording.
       const input = zeros(BATCH * SCENE_FRAMES * BANDS);
       const talking = new Uint8Array(BATCH * SCENE_FRAMES);
@@ -53,12 +63,12 @@ export function* trainActivityNetwork(sounds: Sounds, steps: number, chance: Cha
         for (const { column, people, delayRows } of Object.values(ACTIVITY_OUTPUTS)) {
           const truth = talking[lastFrameOfFirstRow + (row - delayRows) * FRAMES_PER_ROW - 1] >= people ? 1 : 0;
           const error = 1 / (1 + Math.exp(-output[row * ACTIVITY_WIDTH + column])) - truth;
-          gradient[row * ACTIVITY_WIDTH + column] = error;
+          gradient[row * ACTIVITY_WIDTH + column] = people > 1 ? OVERLAP_WEIGHT * error : error;
           loss -= Math.log(1 - Math.abs(error) + 1e-9) / rows;
         }
       }
       learner.learn(gradient, RATE * schedule(step, steps));
-      return loss;
+      report(loss);
     });
   }
   return learner.finished();
@@ -112,7 +122,7 @@ function stageScene(sounds: Sounds, chance: Chance): Scene {
 function converse(talking: Uint8Array, sounds: Sounds, chance: Chance): Float32Array {
   const length = samplesFor(SCENE_FRAMES);
   const people = [1, chance.gain(chance.of(0.7) ? -6 : -20, 0)].map((gain) => ({
-    voice: sounds.anyVoice(),
+    voice: { talker: sounds.anyTalker(), speed: chance.pick(SPEEDS) },
     gain,
     track: zeros(length),
     busyUntil: -Infinity,

@@ -2,12 +2,14 @@ import { type Layer, Network } from '../../acoustic/network.js';
 import { logistic } from '../../diarizers/tuned/cells.js';
 import { dot } from '../../diarizers/tuned/voice.js';
 import { withTemporaries } from '../../kernels/runtime.js';
-import { type TunedModel, VOICE_WIDTH } from '../../models/model.js';
+import { VOICE_WIDTH } from '../../models/model.js';
 import type { Chance } from './chance.js';
 import { anyResponse, filtered, levelled } from './channel.js';
+import type { Corpus } from './corpus.js';
 import type { Sounds } from './sounds.js';
 import { recordVoice } from './voice-network.js';
 
+const MAX_EXAMPLES = 3000;
 const FRAMES = 600;
 const TELEPHONE_SHARE = 0.3;
 const GENDER_ROUNDS = 300;
@@ -15,10 +17,11 @@ const GENDER_ROUNDS = 300;
 /** Shifts and scales a voice network so that voices lie around 0 at a length of about 1, and finds where men's lie. */
 export function calibrate(
   layers: Layer[],
+  corpus: Corpus,
   sounds: Sounds,
-  count: number,
   chance: Chance,
-): Pick<TunedModel, 'voice' | 'maleness'> {
+): { layers: Layer[]; maleness: Float32Array } {
+  const count = Math.min(MAX_EXAMPLES, 20 * corpus.talkers.length);
   const network = new Network(layers);
   const examples = Array.from({ length: count }, () =>
     withTemporaries(() => {
@@ -27,7 +30,7 @@ export function calibrate(
       const rows = network.open()(levelled(filtered(powers, anyResponse(chance, 1, chance.of(TELEPHONE_SHARE))), 1));
       const half = Math.floor(rows.length / VOICE_WIDTH / 2) * VOICE_WIDTH;
       return {
-        male: talker.gender === 'male',
+        gender: talker.gender,
         halves: [meanRow(rows.subarray(0, half)), meanRow(rows.subarray(-half))],
       };
     }),
@@ -42,9 +45,14 @@ export function calibrate(
   // Logistic regression, by gradient descent.
   const maleness = new Float32Array(VOICE_WIDTH);
   for (let round = 0; round < GENDER_ROUNDS; round++) {
-    for (const { male, halves } of examples) {
+    for (const { gender, halves } of examples) {
+      if (!gender) continue;
       const half = halves[round % 2];
-      const step = (Number(male) - logistic(scale * dot(maleness, half))) * scale * (1 - round / GENDER_ROUNDS) * 0.02;
+      const step =
+        (Number(gender === 'male') - logistic(scale * dot(maleness, half))) *
+        scale *
+        (1 - round / GENDER_ROUNDS) *
+        0.02;
       for (let d = 0; d < VOICE_WIDTH; d++) maleness[d] += step * half[d];
     }
   }
@@ -55,7 +63,7 @@ export function calibrate(
     weights: last.weights.map((weight) => scale * weight),
     biases: last.biases.map((bias, d) => scale * (bias - centre[d])),
   };
-  return { voice: new Network([...layers.slice(0, -1), calibrated]), maleness };
+  return { layers: [...layers.slice(0, -1), calibrated], maleness };
 }
 
 function meanRow(rows: Float32Array): Float32Array {

@@ -6,7 +6,7 @@ import type { Gender } from '../../protocol/result.js';
 import type { Recording } from '../manifest.js';
 import { readMono } from '../recordings.js';
 
-/** A recording held in memory. */
+/** A recording held in memory that threads share. */
 export interface Clip {
   samples: Int16Array;
   /** The gain that brings its loud parts to a level of 1. */
@@ -21,7 +21,7 @@ export interface Phrase {
 }
 
 export interface Talker {
-  gender: Gender;
+  gender: Gender | undefined;
   phrases: Phrase[];
   seconds: number;
 }
@@ -70,7 +70,8 @@ export async function loadCorpus(
       corpus.garbage.push(clip);
       continue;
     }
-    const talker = talkers.get(speaker || path) ?? { gender: label, phrases: [], seconds: 0 };
+    const talker = talkers.get(speaker || path) ?? { gender: undefined, phrases: [], seconds: 0 };
+    if (label !== 'speech') talker.gender = label;
     talkers.set(speaker || path, talker);
     let quietFrom = 0;
     for (const [start, end] of [...phrases, [clip.samples.length + PAUSE_MARGIN, 0]]) {
@@ -115,7 +116,7 @@ function toFullScale(chunks: Float32Array[]): Int16Array {
     }
     length += chunk.length;
   }
-  const samples = new Int16Array(length);
+  const samples = new Int16Array(new SharedArrayBuffer(2 * length));
   const scale = 32767 / peak;
   let at = 0;
   for (const chunk of chunks) for (let i = 0; i < chunk.length; i++) samples[at++] = chunk[i] * scale;

@@ -6,7 +6,6 @@ import { zeros } from '../../kernels/runtime.js';
 import type { Chance } from './chance.js';
 import { adam, muon, type Optimiser } from './optimisers.js';
 
-const WEIGHT_DECAY = 1;
 /** The share of each batch in the running statistics. */
 const STATISTICS_MOMENTUM = 0.02;
 const MIN_VARIANCE = 1e-5;
@@ -30,6 +29,7 @@ export class LearningLayer {
 
   constructor(
     private readonly shape: LayerShape,
+    weightDecay: number,
     chance: Chance,
   ) {
     const { taps, window, channels } = shape;
@@ -39,7 +39,7 @@ export class LearningLayer {
       channels,
     );
     this.#biases = new Float32Array(channels);
-    this.#moveWeights = muon(this.weights.values, channels, WEIGHT_DECAY);
+    this.#moveWeights = muon(this.weights.values, channels, weightDecay);
     this.#moveBiases = adam(this.#biases);
     this.#running = { means: new Float32Array(channels), products: new Float32Array(channels) };
   }
@@ -105,8 +105,8 @@ export class LearningLayer {
 export class Learner {
   readonly #layers: LearningLayer[];
 
-  constructor(shapes: readonly LayerShape[], chance: Chance) {
-    this.#layers = shapes.map((shape) => new LearningLayer(shape, chance));
+  constructor(shapes: readonly LayerShape[], weightDecay: number, chance: Chance) {
+    this.#layers = shapes.map((shape) => new LearningLayer(shape, weightDecay, chance));
   }
 
   forward(input: Float32Array): Float32Array {

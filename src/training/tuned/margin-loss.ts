@@ -5,7 +5,7 @@ import type { Chance } from './chance.js';
 
 const SHARPNESS = 14;
 /** How far one example turns its class's direction at the full rate. */
-const CLASS_RATE = 0.25;
+const CLASS_RATE = 0.6;
 
 /** Softmax over the cosines between a vector and a direction for each class, with a margin on the right class. */
 export class MarginLoss {

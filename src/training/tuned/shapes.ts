@@ -4,25 +4,24 @@ import { ACTIVITY_WIDTH, VOICE_WIDTH } from '../../models/model.js';
 
 type Plan = Partial<LayerShape> & Pick<LayerShape, 'channels'>;
 
-/** Both networks open with small filters that slide along frequency, so that a harmonic is learned once for all pitches. */
-const OPENING: Plan[] = [
-  { taps: 4, stride: 2, window: 6, shift: 2, channels: 16 },
-  { taps: 2, stride: 2, window: 4 * 16, shift: 2 * 16, channels: 32 },
-];
+// Both networks open with small filters that slide along frequency, so that a harmonic is learned once for all pitches.
+const FIRST: Plan = { taps: 4, stride: 2, window: 6, shift: 2, channels: 16 };
 
 /** Reads 0.22 s. */
 export const VOICE_SHAPES = stack([
-  ...OPENING,
-  { channels: 192 },
-  { taps: 3, channels: 192 },
-  { taps: 3, channels: 192 },
+  FIRST,
+  { taps: 2, stride: 2, window: 4 * 16, shift: 16, channels: 24 },
+  { taps: 3, window: 3 * 24, shift: 2 * 24, channels: 24 },
+  { channels: 160 },
+  { taps: 3, channels: 160 },
   { channels: 512 },
   { channels: VOICE_WIDTH, rectified: false },
 ]);
 
 /** Reads 1.9 s. */
 export const ACTIVITY_SHAPES = stack([
-  ...OPENING,
+  FIRST,
+  { taps: 2, stride: 2, window: 4 * 16, shift: 2 * 16, channels: 32 },
   { channels: 96 },
   ...[1, 2, 4, 8].map((dilation) => ({ taps: 3, dilation, channels: 80 })),
   { taps: 2, dilation: 16, channels: 80 },

@@ -31,8 +31,11 @@ export class Sounds {
   ) {
     // Long recordings come up more often, but less than in proportion, and the genders equally often.
     const totals = { male: 0, female: 0 };
-    for (const { gender, seconds } of corpus.talkers) totals[gender] += Math.sqrt(seconds);
-    this.anyTalker = chance.weighted(corpus.talkers, ({ gender, seconds }) => Math.sqrt(seconds) / totals[gender]);
+    for (const { gender, seconds } of corpus.talkers) if (gender) totals[gender] += Math.sqrt(seconds);
+    this.anyTalker = chance.weighted(
+      corpus.talkers,
+      ({ gender, seconds }) => Math.sqrt(seconds) / (gender ? totals[gender] : Math.max(totals.male, totals.female)),
+    );
     this.#anyGarbage = chance.weighted(corpus.garbage, ({ samples }) => samples.length ** 0.7);
     this.#rooms = Array.from({ length: ROOM_COUNT }, () => new Room(chance));
     this.#white = Float32Array.from({ length: 30 * SAMPLE_RATE }, () => chance.normal());

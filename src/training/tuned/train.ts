@@ -1,26 +1,25 @@
+import { Worker } from 'node:worker_threads';
 import { Network } from '../../acoustic/network.js';
 import { WhospokeError } from '../../errors.js';
 import type { TunedModel } from '../../models/model.js';
-import { trainActivityNetwork } from './activity-network.js';
-import { calibrate } from './calibration.js';
-import { Chance } from './chance.js';
 import type { Corpus } from './corpus.js';
-import { Sounds } from './sounds.js';
-import { trainVoiceNetwork } from './voice-network.js';
+import type { Assignment, Trained } from './thread.js';
 
-/** Steps for each second of speech in the corpus, up to the most that keep training well under an hour. */
-const STEPS_PER_SECOND = 0.5;
-const MAX_STEPS = 12_000;
+const THREAD_ENTRY = new URL('../../../dist/training/tuned/thread.js', import.meta.url);
+
+/** Steps for each second of speech in the corpus, up to the most that keep training under an hour on two cores. */
+const STEPS_PER_SECOND = 0.6;
+const MAX_STEPS = 20_000;
 const MIN_STEPS = 40;
 
-/** Trains the tuned preset's networks, each for `steps` batches. */
-export function trainTuned(
+/** Trains the tuned preset's networks side by side, each for `steps` batches. */
+export async function trainTuned(
   corpus: Corpus,
   seed: number,
   steps: number | undefined,
   report: (share: number, label: string) => void,
-): TunedModel {
-  if (new Set(corpus.talkers.map(({ gender }) => gender)).size < 2 || corpus.garbage.length === 0) {
+): Promise<TunedModel> {
+  if (new Set(corpus.talkers.flatMap(({ gender }) => gender ?? [])).size < 2 || corpus.garbage.length === 0) {
     throw new WhospokeError(
       'invalid_manifest',
       'Training needs the speech of a man and of a woman, and some garbage that is not silent.',
@@ -28,23 +27,24 @@ export function trainTuned(
   }
   const seconds = corpus.talkers.reduce((sum, talker) => sum + talker.seconds, 0);
   const count = steps ?? Math.min(MAX_STEPS, Math.max(MIN_STEPS, Math.round(STEPS_PER_SECOND * seconds)));
-  // Each stage draws from the seed afresh, so that a change to one leaves the others as they were.
-  const stage = <T>(work: (sounds: Sounds, chance: Chance) => T): T => {
-    const chance = new Chance(seed);
-    return work(new Sounds(corpus, chance), chance);
-  };
-  const finish = <T>(training: Generator<number, T>, label: string, before: number): T => {
-    for (let step = 1; ; step++) {
-      const next = training.next();
-      if (next.done) return next.value;
-      report(before + step / count / 2, `${label} network, loss ${next.value.toFixed(2)}`);
-    }
-  };
-  const activity = stage((sounds, chance) => finish(trainActivityNetwork(sounds, count, chance), 'activity', 0));
-  const voice = stage((sounds, chance) => finish(trainVoiceNetwork(corpus, sounds, count, chance), 'voice', 0.5));
-  return {
-    kind: 'tuned',
-    activity: new Network(activity),
-    ...stage((sounds, chance) => calibrate(voice, sounds, Math.min(3000, 20 * corpus.talkers.length), chance)),
-  };
+  const losses = { activity: 0, voice: 0 };
+  const threads: Worker[] = [];
+  let done = 0;
+  const train = <Name extends keyof Trained>(network: Name): Promise<Trained[Name]> =>
+    new Promise((resolve, reject) => {
+      const workerData: Assignment = { network, corpus, seed, steps: count };
+      const thread = new Worker(THREAD_ENTRY, { execArgv: [], workerData });
+      threads.push(thread);
+      thread.on('error', reject).on('message', (message: number | Trained[Name]) => {
+        if (typeof message !== 'number') return resolve(message);
+        losses[network] = message;
+        report(++done / count / 2, `loss: activity ${losses.activity.toFixed(2)}, voice ${losses.voice.toFixed(2)}`);
+      });
+    });
+  try {
+    const [activity, { layers, maleness }] = await Promise.all([train('activity'), train('voice')]);
+    return { kind: 'tuned', activity: new Network(activity), voice: new Network(layers), maleness };
+  } finally {
+    await Promise.all(threads.map((thread) => thread.terminate()));
+  }
 }

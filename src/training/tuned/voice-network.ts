@@ -9,6 +9,7 @@ import type { Corpus } from './corpus.js';
 import { Learner } from './learner.js';
 import { MarginLoss } from './margin-loss.js';
 import { schedule } from './optimisers.js';
+import { pitchShifter } from './pitch.js';
 import { Replay } from './replay.js';
 import { VOICE_SHAPES } from './shapes.js';
 import { mixInto, type Sounds, SPEEDS, type Voice } from './sounds.js';
@@ -18,15 +19,19 @@ const BATCH = 64;
 const CROP_FRAMES = 100;
 const EXAMPLE_FRAMES = 400;
 const RATE = 0.0015;
+const WEIGHT_DECAY = 1;
 const MARGIN = 0.15;
-const RIPPLE_DECIBELS = 1.5;
+const RIPPLE_DECIBELS = 0.8;
 const TELEPHONE_SHARE = 0.35;
+/** People vary their pitch more between days, and in conversation, than in one reading: by this much in the logarithm. */
+const PITCH_SPREAD = 0.06;
+const PITCHES = 200;
 
 /** One voice in some room, over some noise, as the filter bank's rows. */
 export function recordVoice(voice: Voice, frames: number, sounds: Sounds, chance: Chance): Float32Array {
   const length = samplesFor(frames);
   const dry = sounds.speech(voice, length);
-  const sound = chance.of(0.35) ? sounds.anyRoom().reverberate(dry) : dry;
+  const sound = chance.of(0.45) ? sounds.anyRoom().reverberate(dry) : dry;
   if (chance.of(0.35)) mixInto(sound, sounds.garbage(length), chance.gain(-28, -8));
   if (chance.of(0.08)) mixInto(sound, sounds.melody(length), chance.gain(-24, -8));
   if (chance.of(0.45)) mixInto(sound, sounds.hiss(length), chance.gain(-50, -16));
@@ -35,13 +40,14 @@ export function recordVoice(voice: Voice, frames: number, sounds: Sounds, chance
 }
 
 /** Trains a network whose outputs, summed over any stretch of one person's speech, point in that person's direction. */
-export function* trainVoiceNetwork(
+export function trainVoiceNetwork(
   corpus: Corpus,
   sounds: Sounds,
   steps: number,
   chance: Chance,
-): Generator<number, Layer[]> {
-  const learner = new Learner(VOICE_SHAPES, chance);
+  report: (loss: number) => void,
+): Layer[] {
+  const learner = new Learner(VOICE_SHAPES, WEIGHT_DECAY, chance);
   const loss = new MarginLoss(corpus.talkers.length * SPEEDS.length, VOICE_WIDTH, chance);
   const examples = new Replay(
     () => {
@@ -53,6 +59,7 @@ export function* trainVoiceNetwork(
     6,
     chance,
   );
+  const pitches = Array.from({ length: PITCHES }, () => pitchShifter(Math.exp(PITCH_SPREAD * chance.normal())));
   // The crops run through the network end to end; the rows that see two of them are left out.
   const { first, next } = spanOf(VOICE_SHAPES);
   const rowsPerCrop = (CROP_FRAMES * BANDS) / next;
@@ -60,11 +67,11 @@ export function* trainVoiceNetwork(
   const ones = matrixOf(new Float32Array(pureRows).fill(1), pureRows);
 
   for (let step = 0; step < steps; step++) {
-    yield withTemporaries(() => {
+    withTemporaries(() => {
       const batch = Array.from({ length: BATCH }, () => examples.draw());
       const input = zeros(BATCH * CROP_FRAMES * BANDS);
       for (const [index, { powers }] of batch.entries())
-        withTemporaries(() => input.set(crop(powers, chance), index * CROP_FRAMES * BANDS));
+        withTemporaries(() => input.set(chance.pick(pitches)(crop(powers, chance)), index * CROP_FRAMES * BANDS));
       const output = learner.forward(input);
       const rowsOf = (values: Float32Array, index: number): Float32Array =>
         values.subarray(index * rowsPerCrop * VOICE_WIDTH).subarray(0, pureRows * VOICE_WIDTH);
@@ -88,7 +95,7 @@ export function* trainVoiceNetwork(
         );
       }
       learner.learn(gradient, RATE * pace);
-      return judged.loss;
+      report(judged.loss);
     });
   }
   return learner.finished();

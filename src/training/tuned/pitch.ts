@@ -1,0 +1,55 @@
+import { BANDS, filterBank, SILENT_ROW_VALUE } from '../../features/spectrogram.js';
+import { activate } from '../../kernels/layer.js';
+import { matrixOf, multiply } from '../../kernels/matrix.js';
+import { zeros } from '../../kernels/runtime.js';
+
+/** Smoothing a spectrum by a bell this wide removes the harmonics, and leaves the formants. */
+const ENVELOPE_HERTZ = 120;
+const ENVELOPE_SHARE = 0.03;
+
+const CENTRES = filterBank.edgesHertz.slice(1, -1);
+
+/** For each band, the weight of every band in its envelope. */
+const ENVELOPE = CENTRES.map((centre) =>
+  summingToOne(
+    CENTRES.map((hertz, band) => {
+      const width = filterBank.edgesHertz[band + 2] - filterBank.edgesHertz[band];
+      return width * Math.exp(-0.5 * ((hertz - centre) / Math.max(ENVELOPE_HERTZ, ENVELOPE_SHARE * centre)) ** 2);
+    }),
+  ),
+);
+
+/**
+ * A function that multiplies the pitch in a spectrogram's rows by `factor` and leaves the formants where they are, as a
+ * person does who speaks higher. In log powers that is linear: the envelope, plus the rest moved along frequency.
+ */
+export function pitchShifter(factor: number): (rows: Float32Array) => Float32Array {
+  const weights = new Float32Array(BANDS * BANDS);
+  for (let to = 0; to < BANDS; to++) {
+    const place = placeOf(CENTRES[to] / factor);
+    const moved = summingToOne(CENTRES.map((_, band) => cubicWeight(Math.abs(band - place))));
+    for (let from = 0; from < BANDS; from++) {
+      const movedEnvelope = moved.reduce((sum, weight, band) => sum + weight * ENVELOPE[band][from], 0);
+      weights[from * BANDS + to] = ENVELOPE[to][from] + moved[from] - movedEnvelope;
+    }
+  }
+  return (rows) => activate(multiply(matrixOf(rows, BANDS), matrixOf(weights, BANDS)), zeros(BANDS), SILENT_ROW_VALUE);
+}
+
+/** A frequency as a band's index, with a fraction. */
+function placeOf(hertz: number): number {
+  const above = CENTRES.findIndex((centre) => centre >= hertz);
+  if (above <= 0) return above === 0 ? 0 : BANDS - 1;
+  return above - (CENTRES[above] - hertz) / (CENTRES[above] - CENTRES[above - 1]);
+}
+
+/** Catmull–Rom interpolation, which blurs the harmonics less than a straight line. */
+function cubicWeight(distance: number): number {
+  if (distance < 1) return (1.5 * distance - 2.5) * distance * distance + 1;
+  return distance < 2 ? ((2.5 - 0.5 * distance) * distance - 4) * distance + 2 : 0;
+}
+
+function summingToOne(weights: number[]): number[] {
+  const total = weights.reduce((sum, weight) => sum + weight);
+  return weights.map((weight) => weight / total);
+}
