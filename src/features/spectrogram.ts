@@ -34,12 +34,15 @@ const MIN_PEAK = 1e-12;
 const FLOOR = 10 ** -7.5;
 /** Centres typical speech on 0. */
 const GAIN = 1e4;
+/** The least value in a row. */
+export const SILENT_ROW_VALUE = Math.log(FLOOR * GAIN);
 
 /** Turns the filter bank's rows into log powers against the recent peak, so that level does not matter. */
 export class Leveller {
+  /** The level of each of the last rows. Valid among the temporaries that they were made in. */
+  levels: Float32Array = new Float32Array();
   #level = 0;
-  /** The highest level of the last rows, and of recent speech. */
-  #highest = 0;
+  /** The highest level of recent speech. */
   #speechPeak = 0;
 
   constructor(public peak = MIN_PEAK) {}
@@ -47,14 +50,14 @@ export class Leveller {
   push(powers: Float32Array): Float32Array {
     const frames = powers.length / (BANDS + 1);
     const rows = zeros(frames * BANDS);
-    this.#highest = 0;
+    this.levels = zeros(frames);
     for (let frame = 0; frame < frames; frame++) {
       const from = frame * (BANDS + 1);
       let power = 0;
       for (let band = FIRST_LEVEL_BAND; band < END_LEVEL_BAND; band++) power += powers[from + band];
       this.#level += LEVEL_SMOOTHING * (power + MIN_PEAK - this.#level);
       this.peak = Math.max(this.#level, this.peak * PEAK_DECAY, MIN_PEAK);
-      this.#highest = Math.max(this.#highest, this.#level);
+      this.levels[frame] = this.#level;
       const scale = GAIN / this.peak;
       for (let band = 0; band < BANDS; band++) rows[frame * BANDS + band] = powers[from + band] * scale + FLOOR * GAIN;
     }
@@ -66,7 +69,7 @@ export class Leveller {
     const most = 10 ** ((CORRECTION_DECIBELS_PER_SECOND * frames) / FRAMES_PER_SECOND / 10);
     const held = this.#speechPeak * PEAK_DECAY ** frames;
     this.#speechPeak = speech
-      ? Math.max(held, Math.min(this.#highest, held > MIN_PEAK ? held * most : Infinity))
+      ? Math.max(held, Math.min(Math.max(0, ...this.levels), held > MIN_PEAK ? held * most : Infinity))
       : held;
     this.peak = Math.max(Math.min(this.peak, this.#speechPeak), this.peak / most);
   }

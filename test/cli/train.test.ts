@@ -50,10 +50,23 @@ test('trains the tuned networks, the same each time, and they learn their corpus
   expect(derOf(sampleTurns, segments)).toBeLessThan(0.25);
 }, 180_000);
 
+test('speech of unknown gender trains the networks, and is passed over by the GMMs', async () => {
+  const cwd = trainingCorpus();
+  const train = async (...args: string[]) => {
+    await runCli(['train', 'list.csv', ...args, '--out', 'mine.whospoke'], { cwd });
+    return loadModel(join(cwd, 'mine.whospoke'));
+  };
+  const [more, fewer] = [await train('unknown.csv', '--steps', '1'), await train('--steps', '1')];
+  expect(more.card.data).toBe('5 recordings of 4 speakers, and 1 of garbage');
+  expect(more.voice.layers[0].weights).not.toEqual(fewer.voice.layers[0].weights);
+  expect((await train('unknown.csv', '--mixtures', '2')).male).toEqual((await train('--mixtures', '2')).male);
+}, 60_000);
+
 test.each([
   [['list.csv', '--mixtures', '1025'], /mixtures must be a whole number from 1 to 1024/],
   [['list.csv', '--mixtures', '1024'], /1024 mixtures need 51.2 s/],
   [['men.csv', '--preset', 'paper'], /No recording is labelled female/],
+  [['men.csv', 'unknown.csv'], /needs the speech of a man and of a woman/],
   [['men.csv'], /needs the speech of a man and of a woman/],
   [['list.csv', '--steps', '5', '--mixtures', '2'], /steps does not apply to preset=paper/],
   [['absent.csv'], /no such file.*absent.csv/],

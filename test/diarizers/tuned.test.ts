@@ -70,6 +70,27 @@ it.each([
   expect(derOf(later, result.segments)).toBeLessThan(0.1);
 });
 
+describe('a faint voice before anyone has spoken up close', () => {
+  const heard = (decibels, hiss) => {
+    const speech = joined(silence(1), scaled(between(cori, 0, 6), decibels), silence(1), john);
+    return diarize([added(speech, noise(speech.length / RATE, 1, hiss))], {});
+  };
+
+  it('is taken back if it is barely over the noise', () => {
+    const { events, result } = heard(-40, 0.0005);
+    expect(rangesOf(events).flatMap(({ segments }) => segments)[0].start).toBeLessThan(4);
+    expect(result.segments[0].start).toBeGreaterThan(7.5);
+    expect(result.speakers).toHaveLength(1);
+  });
+
+  it.each([
+    ['stands clear of the noise', -40, 0.00001],
+    ['is not far under the other', -20, 0.005],
+  ])('is kept if it %s', (_, decibels, hiss) => {
+    expect(heard(decibels, hiss).result.segments[0].start).toBeLessThan(2);
+  });
+});
+
 it('gaps that are empty or follow one another are one gap', () => {
   const pieces = [john, ...Array(2000).fill(0), ...Array(1000).fill(0.01), cori];
   expect(diarize(pieces, {}).result).toEqual(diarize([john, 10, cori], {}).result);
@@ -130,7 +151,7 @@ describe('the number of speakers', () => {
     expect(countOf([tune, ringing, noise(2), noise(0.4, 1, 0.8), noise(2)])).toBe(0);
   });
 
-  it.each([1, 2, 3, 4, 6])('is exactly speakers=%i', async (speakers) => {
+  it.each([1, 2, 3, 4, 6, 15])('is exactly speakers=%i', async (speakers) => {
     expect(countOf([sample], { speakers })).toBe(speakers);
     expect((await diarizeFile(samplePath, { speakers })).speakers).toHaveLength(speakers);
   });

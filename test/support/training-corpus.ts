@@ -19,6 +19,7 @@ export function trainingCorpus(): string {
     'noise.wav': wavFile(noise(48000, 1, 0.1)),
     'list.csv':
       'path,label,speaker\njohn.wav,male,john\ncori.wav,female,cori\nljspeech.wav,female,ljspeech\nnoise.wav,garbage,\n',
+    'unknown.csv': 'path,label,speaker\njohn.wav,Speech,john\ncori.wav,speech,another\n',
     'men.csv': 'path,label\njohn.wav,male\n',
   });
 }

@@ -12,9 +12,11 @@ const SPEECH_ON = 1.5;
 const SPEECH_OFF = -1.5;
 /** Log odds of speech at which a row counts half as evidence of a voice. Coughs and music seldom pass it. */
 const CLEAR_SPEECH = 2.7;
-/** Log odds of overlap to assume until they are known, and from which two speakers are reported. */
+/** Log odds of overlap to assume until they are known. */
 const UNKNOWN_OVERLAP = -1;
-const OVERLAP_ON = 0.4;
+/** The noise floor is the lowest level lately heard. Speech within so many decibels of it is faint. */
+const FLOOR_RISE_DECIBELS_PER_SECOND = 2;
+const FAINT_DECIBELS = 20;
 
 const { earlySpeech, speech, overlap } = ACTIVITY_OUTPUTS;
 
@@ -24,7 +26,11 @@ export interface Cell {
   end: number;
   /** How much of it is clearly one voice. */
   seconds: number;
-  overlapped: boolean;
+  /** The mean log odds that two people are talking. */
+  overlap: number;
+  /** Its highest level in decibels, and whether that is close to the noise floor. */
+  level: number;
+  faint: boolean;
 }
 
 /** Cells, and a row of `vectors` for each: the sum of the voice network's outputs over its clear speech. */
@@ -40,7 +46,9 @@ export class CellCutter {
   /** The networks' rows from `#row` on; because of their delays, these also tell of that row. */
   readonly #activity = new Backlog();
   readonly #voice = new Backlog();
+  readonly #levels = new Backlog();
   #row = 0;
+  #floor = Infinity;
   #speaking = false;
 
   /** The time up to which cells are known, at least provisionally. */
@@ -51,7 +59,10 @@ export class CellCutter {
   push(heard: Heard): Cells {
     this.#activity.append(heard.activity);
     this.#voice.append(heard.voice);
-    const [activity, voice] = [this.#activity.values, this.#voice.values];
+    this.#levels.append(heard.levels);
+    for (const level of heard.levels)
+      this.#floor = Math.min(level, this.#floor + FLOOR_RISE_DECIBELS_PER_SECOND * ROW_SECONDS);
+    const [activity, voice, levels] = [this.#activity.values, this.#voice.values, this.#levels.values];
     const rows = Math.max(0, voice.length / VOICE_WIDTH - VOICE_DELAY_ROWS);
     const sureRows = voice.length / VOICE_WIDTH - speech.delayRows;
     const cells: Cell[] = [];
@@ -59,7 +70,6 @@ export class CellCutter {
     let done = { rows: 0, cells: 0, speaking: this.#speaking };
     let speaking = this.#speaking;
     let length = 0;
-    let overlapOdds = 0;
     for (let row = 0; row < rows; row++) {
       const sure = row < sureRows;
       const late = (row + speech.delayRows) * ACTIVITY_WIDTH;
@@ -69,17 +79,16 @@ export class CellCutter {
       speaking = odds > (speaking ? SPEECH_OFF : SPEECH_ON);
       if (speaking) {
         const time = (this.#row + row) * ROW_SECONDS;
-        if (length++ === 0) {
-          cells.push({ start: time, end: time, seconds: 0, overlapped: false });
-          overlapOdds = 0;
-        }
+        if (length++ === 0)
+          cells.push({ start: time, end: time, seconds: 0, overlap: 0, level: -Infinity, faint: true });
         const cell = cells[cells.length - 1];
         const second = sure ? activity[late + overlap.column] : UNKNOWN_OVERLAP;
         const weight = ROW_SECONDS * logistic(odds - CLEAR_SPEECH) * logistic(-second);
-        overlapOdds += second - OVERLAP_ON;
         cell.end = (this.#row + row + 1) * ROW_SECONDS;
         cell.seconds += weight;
-        cell.overlapped = overlapOdds > 0;
+        cell.overlap += (second - cell.overlap) / length;
+        cell.level = Math.max(cell.level, levels[row]);
+        cell.faint = cell.level < this.#floor + FAINT_DECIBELS;
         const [from, to] = [(row + VOICE_DELAY_ROWS) * VOICE_WIDTH, (cells.length - 1) * VOICE_WIDTH];
         for (let d = 0; d < VOICE_WIDTH; d++) vectors[to + d] += weight * voice[from + d];
       }
@@ -92,6 +101,7 @@ export class CellCutter {
     this.#speaking = done.speaking;
     this.#activity.take(done.rows * ACTIVITY_WIDTH);
     this.#voice.take(done.rows * VOICE_WIDTH);
+    this.#levels.take(done.rows);
     return { cells, vectors: vectors.subarray(0, cells.length * VOICE_WIDTH), firstProvisional: done.cells };
   }
 }

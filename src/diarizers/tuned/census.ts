@@ -52,7 +52,8 @@ export class Census {
   /** Makes a new voice of the worst fit in `field`, whatever the evidence. False if no voice can spare any speech. */
   force(field: Stretch): boolean {
     const { track } = this;
-    const seed = this.#worstIn(field, 0);
+    // A seed with next to no clear speech might lie in a sound that makes no turn.
+    const seed = this.#worstIn(field, SEED_SECONDS) ?? this.#worstIn(field, SEED_SECONDS / 5);
     if (!seed) return false;
     const voice = new Voice();
     track.voices.push(voice);

@@ -6,11 +6,14 @@ import { ACTIVITY_OUTPUTS, ACTIVITY_WIDTH, FRAMES_PER_ROW, type TunedModel, VOIC
 
 /** The voice network, which is most of the cost, rests while the log odds of speech stay under this. */
 const SURELY_SILENT = -2.5;
+const SILENT_DECIBELS = -120;
 
 /** The same number of new rows from each network. Valid among the temporaries that they were made in. */
 export interface Heard {
   activity: Float32Array;
   voice: Float32Array;
+  /** The level at the end of each row, in decibels. */
+  levels: Float32Array;
 }
 
 /** The tuned preset's front end for one stream: a spectrogram, and the two networks that read it. */
@@ -21,6 +24,7 @@ export class Listener {
   #voice: ((frames: Float32Array) => Float32Array) | undefined;
   /** The frames that the voice network has not read, after those that it needs to start from. */
   readonly #frames = new Backlog();
+  readonly #levels = new Backlog();
   readonly #context: number;
   /** How many samples of digital silence fill every stage, how many have come, and the activity that they give. */
   readonly #fillingZeros: number;
@@ -50,7 +54,7 @@ export class Listener {
     const activity = zeros(rows * ACTIVITY_WIDTH);
     for (let at = 0; at < activity.length; at += ACTIVITY_WIDTH) activity.set(this.#inSilence, at);
     this.#leveller.correct(rows * FRAMES_PER_ROW, false);
-    return { activity, voice: zeros(rows * VOICE_WIDTH) };
+    return { activity, voice: zeros(rows * VOICE_WIDTH), levels: zeros(rows).fill(SILENT_DECIBELS) };
   }
 
   #hear(samples: Float32Array): Heard {
@@ -71,6 +75,10 @@ export class Listener {
     this.#voice = most < SURELY_SILENT ? undefined : (this.#voice ?? this.model.voice.open());
     const voice = this.#voice?.(unread) ?? zeros(rows * VOICE_WIDTH);
     this.#frames.take(used);
-    return { activity, voice };
+    this.#levels.append(this.#leveller.levels);
+    const frameLevels = this.#levels.take(rows * FRAMES_PER_ROW);
+    const levels = zeros(rows);
+    for (let row = 0; row < rows; row++) levels[row] = 10 * Math.log10(frameLevels[(row + 1) * FRAMES_PER_ROW - 1]);
+    return { activity, voice, levels };
   }
 }

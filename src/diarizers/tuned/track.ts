@@ -10,6 +10,9 @@ import { Voice } from './voice.js';
 const CHANGE_COST = 0.15;
 const CHANGE_COST_AFTER_PAUSE = 0.08;
 const FULL_PAUSE_SECONDS = 0.3;
+/** Faint speech this far under speech that follows it is murmur. The gap must be wider, the longer the wait. */
+const MURMUR_DECIBELS = 28;
+const MURMUR_DECIBELS_PER_SECOND = 0.5;
 
 export interface TrackedCell extends Cell {
   voice: Voice;
@@ -32,8 +35,8 @@ export class Track {
       cell.voice.add(old, (kept + index) * VOICE_WIDTH, cell.seconds, -1);
     this.#vectors.truncate(kept * VOICE_WIDTH);
     this.#vectors.append(vectors);
-    for (const [index, { start, end, seconds, overlapped }] of cells.entries()) {
-      this.cells.push({ start, end, seconds, overlapped, voice });
+    for (const [index, { start, end, seconds, overlap, level, faint }] of cells.entries()) {
+      this.cells.push({ start, end, seconds, overlap, level, faint, voice });
       voice.add(vectors, index * VOICE_WIDTH, seconds);
     }
     this.#provisional = cells.length - firstProvisional;
@@ -48,6 +51,24 @@ export class Track {
   settle(time: number): void {
     const { length } = this.cells.splice(0, this.indexAt(time));
     this.#vectors.take(length * VOICE_WIDTH);
+  }
+
+  /**
+   * Takes all evidence from the cells since `first` that have proved to be talk in the background. The activity network
+   * passes over such talk too, but only once it has heard someone speak up close.
+   */
+  discountMurmur(first: number): void {
+    const vectors = this.#vectors.values;
+    let loudest = -Infinity;
+    for (let index = this.cells.length - 1; index >= first; index--) {
+      const cell = this.cells[index];
+      const waited = MURMUR_DECIBELS_PER_SECOND * cell.start;
+      if (cell.seconds > (cell.end - cell.start) / 2) loudest = Math.max(loudest, cell.level - waited);
+      if (!cell.faint || cell.level > loudest + waited - MURMUR_DECIBELS) continue;
+      cell.voice.add(vectors, index * VOICE_WIDTH, cell.seconds, -1);
+      vectors.fill(0, index * VOICE_WIDTH, (index + 1) * VOICE_WIDTH);
+      cell.seconds = 0;
+    }
   }
 
   /** Makes `voice`, which no cell belongs to, the sum of some cells. */

@@ -52,6 +52,7 @@ export class Tracker {
     const track = this.#track;
     const field = { first: track.indexAt(time), end: track.cells.length };
     withTemporaries(() => {
+      track.discountMurmur(field.first);
       track.decode(field.first);
       this.#census.merge();
       // A short field is cheap to try, and early mistakes are the ones that last.
@@ -70,6 +71,7 @@ export class Tracker {
   *conclude(time: number): Generator<void, void> {
     const track = this.#track;
     const field = { first: track.indexAt(time), end: track.cells.length };
+    track.discountMurmur(field.first);
     yield* this.#converge(field.first);
     for (let first = field.first; first < field.end; first += CLOSING_SEED_CELLS) {
       const reach = CLOSING_REACH * CLOSING_SEED_CELLS;

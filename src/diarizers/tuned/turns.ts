@@ -1,5 +1,6 @@
-import { withTemporaries } from '../../kernels/runtime.js';
-import { logistic } from './cells.js';
+import { withTemporaries, zeros } from '../../kernels/runtime.js';
+import { type Cell, logistic } from './cells.js';
+import { bestPath } from './decoder.js';
 import type { Speaker, Speakers } from './speakers.js';
 import type { Track } from './track.js';
 
@@ -8,7 +9,9 @@ const BRIDGED_SECONDS = 0.6;
 /** A sound with less clear speech than this is no segment, unless it is clear for this share of its length. */
 const MIN_CLEAR_SECONDS = 0.6;
 const MIN_CLEAR_SHARE = 0.35;
-const MIN_OVERLAP_SECONDS = 0.3;
+/** Log odds from which two speakers are reported, and what it costs to start or stop, in log odds times seconds. */
+const OVERLAP_ON = -0.5;
+const OVERLAP_CHANGE_COST = 0.5;
 /** The second voice of an overlap is whoever else speaks nearest to it within this time, or else the next best fit. */
 const NEIGHBOUR_SECONDS = 1.5;
 /** Log odds of a label for each unit by which its speaker leads the next, over a second. */
@@ -75,13 +78,23 @@ export function turnsOf(track: Track, speakers: Speakers, first: number, overlap
       if (clearSeconds(sound) < Math.min(MIN_CLEAR_SECONDS, MIN_CLEAR_SHARE * spanOf(sound))) continue;
       for (const range of runs(sound, sameOwner)) turns.push(turn(range, owners[range[0]]));
       if (!overlap || all.length < 2) continue;
-      for (const run of runs(sound, (index) => cells[index].overlapped === cells[index - 1].overlapped)) {
-        if (!cells[run[0]].overlapped || spanOf(run) < MIN_OVERLAP_SECONDS) continue;
+      for (const run of overlapsIn(cells, sound)) {
         for (const range of runs(run, sameOwner)) turns.push(turn(range, secondSpeaker(range)));
       }
     }
     return turns;
   });
+}
+
+/** The ranges in which two people talk at once, on the likeliest path through one voice and two. */
+function overlapsIn(cells: Cell[], [first, end]: Range): Range[] {
+  const scores = zeros(2 * (end - first));
+  for (let index = first; index < end; index++)
+    scores[2 * (index - first) + 1] = (cells[index].overlap - OVERLAP_ON) * (cells[index].end - cells[index].start);
+  const path = bestPath(scores, 2, zeros(end - first).fill(OVERLAP_CHANGE_COST), 0);
+  return runs([first, end], (index) => path[index - first] === path[index - first - 1]).filter(
+    ([from]) => path[from - first] === 1,
+  );
 }
 
 /** Cuts a range wherever an index does not continue from the one before. */
