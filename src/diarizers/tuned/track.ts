@@ -4,7 +4,7 @@ import { withTemporaries, zeros } from '../../kernels/runtime.js';
 import { VOICE_WIDTH } from '../../models/model.js';
 import type { Cell, Cells } from './cells.js';
 import { bestPath } from './decoder.js';
-import { Voice } from './voice.js';
+import { directionsOf, Voice } from './voice.js';
 
 /** What a change of voice costs, in seconds of speech that fits perfectly: within speech, and after a full pause. */
 const CHANGE_COST = 0.15;
@@ -103,10 +103,8 @@ export class Track {
 
   /** How well some cells fit some voices: a row for each cell, which holds about its seconds for its own voice. */
   fits(first: number, end: number, voices: readonly Voice[]): Float32Array {
-    const directions = zeros(voices.length * VOICE_WIDTH);
-    for (let index = 0; index < voices.length; index++) directions.set(voices[index].direction, index * VOICE_WIDTH);
     const vectors = this.#vectors.values.subarray(first * VOICE_WIDTH, end * VOICE_WIDTH);
-    return multiply(matrixOf(vectors, VOICE_WIDTH), transposed(matrixOf(directions, VOICE_WIDTH)));
+    return multiply(matrixOf(vectors, VOICE_WIDTH), transposed(directionsOf(voices)));
   }
 
   /** Labels some cells afresh among `voices`, which also adapts those. Returns whether any label changed. */

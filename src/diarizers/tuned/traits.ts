@@ -34,7 +34,7 @@ export class TraitReader {
 
   enrol(voice: Voice, name: string): Voiceprint {
     if (voice.seconds < MIN_SECONDS) {
-      const message = `Enrolling takes ${MIN_SECONDS} s of clear speech, and there are ${Math.max(0, voice.seconds).toFixed(1)} s.`;
+      const message = `Enrolling takes ${MIN_SECONDS} s of clear speech, and there are ${(Math.floor(10 * Math.max(0, voice.seconds)) / 10).toFixed(1)} s.`;
       throw new WhospokeError('too_little_speech', message);
     }
     const voiceprint = { direction: voice.direction.slice(), seconds: voice.seconds };

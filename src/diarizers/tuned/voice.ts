@@ -1,3 +1,5 @@
+import { type Matrix, matrixOf, multiply, transposed } from '../../kernels/matrix.js';
+import { withTemporaries, zeros } from '../../kernels/runtime.js';
 import { VOICE_WIDTH } from '../../models/model.js';
 
 /**
@@ -66,8 +68,7 @@ export const SPENT_SECONDS = 0.5;
  * The cosine that two voices would have with endless speech from each: about 1 for one person. One that is next to nothing
  * is more like any other than that, so that it is merged first, into the nearest.
  */
-export function likeness(a: Voice, b: Voice): number {
-  const cosine = dot(a.direction, b.direction);
+export function likeness(a: Voice, b: Voice, cosine = dot(a.direction, b.direction)): number {
   if (Math.min(a.seconds, b.seconds) < SPENT_SECONDS) return 10 + cosine;
   return (
     cosine *
@@ -78,12 +79,23 @@ export function likeness(a: Voice, b: Voice): number {
 export function likestPair<Kind extends Voice>(
   voices: readonly Kind[],
 ): { earlier: Kind; later: Kind; likeness: number } {
-  let best = { earlier: voices[0], later: voices[0], likeness: -Infinity };
-  for (let later = 1; later < voices.length; later++) {
-    for (let earlier = 0; earlier < later; earlier++) {
-      const value = likeness(voices[earlier], voices[later]);
-      if (value > best.likeness) best = { earlier: voices[earlier], later: voices[later], likeness: value };
+  return withTemporaries(() => {
+    const directions = directionsOf(voices);
+    const cosines = multiply(directions, transposed(directions));
+    let best = { earlier: voices[0], later: voices[0], likeness: -Infinity };
+    for (let later = 1; later < voices.length; later++) {
+      for (let earlier = 0; earlier < later; earlier++) {
+        const value = likeness(voices[earlier], voices[later], cosines[later * voices.length + earlier]);
+        if (value > best.likeness) best = { earlier: voices[earlier], later: voices[later], likeness: value };
+      }
     }
-  }
-  return best;
+    return best;
+  });
+}
+
+/** A row for each voice, among the temporaries. */
+export function directionsOf(voices: readonly Voice[]): Matrix {
+  const directions = zeros(voices.length * VOICE_WIDTH);
+  for (let index = 0; index < voices.length; index++) directions.set(voices[index].direction, index * VOICE_WIDTH);
+  return matrixOf(directions, VOICE_WIDTH);
 }
