@@ -142,6 +142,10 @@ describe('the number of speakers', () => {
     expect([ljspeech, john, cori].map((speech) => countOf([speech], { mode }))).toEqual([1, 1, 1]);
   });
 
+  it('is two on a call in which one party says only a word', () => {
+    expect(countOf([john, silence(0.5), between(ljspeech, 0, 1.2), silence(0.5)], { mode: 'telephone' })).toBe(2);
+  });
+
   it('stays one at another loudness, and over music', () => {
     expect(countOf([john, scaled(john, -20), added(between(john, 0, 14), scaled(tune, -16))])).toBe(1);
   });

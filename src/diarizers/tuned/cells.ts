@@ -12,6 +12,8 @@ const SPEECH_ON = 1.5;
 const SPEECH_OFF = -1.5;
 /** Log odds of speech at which a row counts half as evidence of a voice. Coughs and music seldom pass it. */
 const CLEAR_SPEECH = 2.7;
+/** Log odds of overlap at which a row counts half, so that two voices at once do not pass for a third. */
+const HALF_ALONE = 0.7;
 /** Log odds of overlap to assume until they are known. */
 const UNKNOWN_OVERLAP = -1;
 /** The noise floor is the lowest level lately heard. Speech within so many decibels of it is faint. */
@@ -83,7 +85,7 @@ export class CellCutter {
           cells.push({ start: time, end: time, seconds: 0, overlap: 0, level: -Infinity, faint: true });
         const cell = cells[cells.length - 1];
         const second = sure ? activity[late + overlap.column] : UNKNOWN_OVERLAP;
-        const weight = ROW_SECONDS * logistic(odds - CLEAR_SPEECH) * logistic(-second);
+        const weight = ROW_SECONDS * logistic(odds - CLEAR_SPEECH) * logistic(HALF_ALONE - second);
         cell.end = (this.#row + row + 1) * ROW_SECONDS;
         cell.seconds += weight;
         cell.overlap += (second - cell.overlap) / length;

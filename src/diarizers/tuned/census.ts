@@ -1,5 +1,6 @@
 import { withTemporaries } from '../../kernels/runtime.js';
-import type { Track } from './track.js';
+import { lesserHalf } from './halves.js';
+import type { Stretch, Track } from './track.js';
 import { likeness, likestPair, Voice } from './voice.js';
 
 /** Two voices more alike than this are one. It is stricter than the test for one person, who may have several. */
@@ -12,12 +13,6 @@ const PLAINLY_KNOWN_MARGIN = 0.1;
 const SEED_SECONDS = 0.7;
 /** Rounds of decoding and adapting in a trial. */
 const ROUNDS = 4;
-
-/** Cells of a track, from `first` up to `end`. */
-export interface Stretch {
-  first: number;
-  end: number;
-}
 
 /** Decides what voices a track has: tries new ones, and merges those that prove to be the same. */
 export class Census {
@@ -40,13 +35,19 @@ export class Census {
     const known = voices.some(
       (voice) => voice.seconds > 8 * latest.seconds && likeness(voice, latest) > SAME + PLAINLY_KNOWN_MARGIN,
     );
-    if (!known) this.#try(seed, { first, end: cells.length });
+    if (!known) this.#try([seed], { first, end: cells.length });
   }
 
   /** Tries as a new voice the part of `seeds` that fits its present voice worst. It may claim cells in `field`. */
   tryWorst(seeds: Stretch, field: Stretch): void {
     const seed = this.most > 1 && this.#worstIn(seeds, SEED_SECONDS);
-    if (seed) this.#try(seed, field);
+    if (seed) this.#try([seed], field);
+  }
+
+  /** Tries half of what a voice said in `field` as a new voice. */
+  tryHalf(voice: Voice, field: Stretch): void {
+    const seeds = this.most > 1 ? lesserHalf(this.track, voice, field) : [];
+    if (seeds.length > 0) this.#try(seeds, field);
   }
 
   /** Makes a new voice of the worst fit in `field`, whatever the evidence. False if no voice can spare any speech. */
@@ -100,13 +101,13 @@ export class Census {
     });
   }
 
-  /** Lets a voice grown from `seed` compete with those heard in `field`, and keeps it if it is like no other. */
-  #try(seed: Stretch, field: Stretch): void {
+  /** Lets a voice grown from `seeds` compete with those heard in `field`, and keeps it if it is like no other. */
+  #try(seeds: Stretch[], field: Stretch): void {
     const { track } = this;
     const before = track.cells.slice(field.first, field.end).map(({ voice }) => voice);
     const candidate = this.#spare.clear();
     const rivals = [...new Set(before), candidate];
-    track.assign(seed.first, Array(seed.end - seed.first).fill(candidate));
+    for (const { first, end } of seeds) track.assign(first, Array(end - first).fill(candidate));
     for (
       let round = 0;
       round < ROUNDS && candidate.seconds > SEED_SECONDS / 2 && track.decode(field.first, field.end, rivals);

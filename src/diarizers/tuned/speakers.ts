@@ -1,12 +1,14 @@
 import { likeness, likestPair, Voice } from './voice.js';
 
 /**
- * Two speakers more alike than `same` are one person. A newcomer must be less alike by `margin` over the root of their
- * clear seconds, which are at least `leastSeconds`, so that an id is seldom announced and then merged.
+ * Two speakers more alike than `same` are one person. A newcomer, who has at least `leastSeconds` of clear speech, must be
+ * less alike by `margin` times the error to expect of so little, so that an id is seldom announced and then merged.
  */
-const UNEXPECTED = { same: 0.76, margin: 0.4, leastSeconds: 1.5 };
+const UNEXPECTED = { same: 0.73, margin: 0.17, leastSeconds: 1.5 };
 /** The same, while there are no more speakers than the caller expects. */
-const EXPECTED = { same: 0.87, margin: 0.05, leastSeconds: 0 };
+const EXPECTED = { same: 0.82, margin: 0.04, leastSeconds: 0 };
+/** An expected speaker who is less alike than this stays one, however little they have said. */
+const PLAINLY_ANOTHER = 0.4;
 
 export interface Headcount {
   /** How many people the caller takes there to be. */
@@ -58,9 +60,7 @@ export class Speakers {
     if (!owner) return;
     const other = this.of(into);
     this.#release(voice);
-    if (owner.voices.length > 0) return;
-    if (this.all.indexOf(owner) < this.all.indexOf(other)) this.#merge(other, owner);
-    else this.#merge(owner, other);
+    if (owner.voices.length === 0) this.#merge(owner, other);
   }
 
   /** Judges some voices again, or all of them and then the speakers too. */
@@ -78,11 +78,18 @@ export class Speakers {
     }
   }
 
-  /** At the end, a stream's first sound is no speaker if it would not have made one later: it may be a cough. */
+  /** At the end, too little speech makes no speaker, since it may be a cough or one odd word. */
   dismissSlight(): void {
-    const [first, ...others] = this.all;
-    if (first.seconds >= this.#rule(this.all.length).leastSeconds || others.length === 0) return;
-    this.#merge(this.#likest(first, others).speaker, first);
+    const { all } = this;
+    for (const speaker of all.toReversed()) {
+      if (speaker.seconds >= UNEXPECTED.leastSeconds || all.length === 1) continue;
+      const likest = this.#likest(
+        speaker,
+        all.filter((other) => other !== speaker),
+      );
+      if (all.length > this.headcount.expected || likest.likeness > PLAINLY_ANOTHER)
+        this.#merge(speaker, likest.speaker);
+    }
   }
 
   /** Makes a speaker of the voice that is least like its own, whatever the evidence. False if none can be spared. */
@@ -106,7 +113,10 @@ export class Speakers {
     // With no room for another speaker, a newcomer must be less alike than the two who would then be merged.
     const full = all.length >= this.headcount.most;
     const { same, margin, leastSeconds } = this.#rule(all.length + 1);
-    const limit = Math.min(same, full ? likestPair(all).likeness : Infinity) - margin / Math.sqrt(voice.seconds);
+    // The more someone has said, the more odd stretches they have had the chance to say.
+    const chances = Math.log(1 + likest.speaker.seconds / voice.seconds);
+    const limit =
+      Math.min(same, full ? likestPair(all).likeness : Infinity) - margin * Math.sqrt(chances / voice.seconds);
     if (voice.seconds >= leastSeconds && likest.likeness < limit) this.#move(voice, this.#create());
     else if (likest.speaker !== owner) this.#move(voice, likest.speaker);
   }
@@ -127,7 +137,9 @@ export class Speakers {
     return speaker;
   }
 
-  #merge(speaker: Speaker, into: Speaker): void {
+  /** The earlier of the two stays. */
+  #merge(a: Speaker, b: Speaker): void {
+    const [into, speaker] = this.all.indexOf(a) < this.all.indexOf(b) ? [a, b] : [b, a];
     for (const voice of speaker.voices) this.#move(voice, into);
     this.all.splice(this.all.indexOf(speaker), 1);
     this.onMerge(speaker, into);

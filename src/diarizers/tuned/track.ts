@@ -14,6 +14,12 @@ const FULL_PAUSE_SECONDS = 0.3;
 const MURMUR_DECIBELS = 28;
 const MURMUR_DECIBELS_PER_SECOND = 0.5;
 
+/** Cells of a track, from `first` up to `end`. */
+export interface Stretch {
+  first: number;
+  end: number;
+}
+
 export interface TrackedCell extends Cell {
   voice: Voice;
 }

@@ -14,6 +14,8 @@ const YOUNG_SECONDS = 10;
 const SEED_PARTS = 4;
 /** A review makes trials until they have covered this many cells. */
 const REVIEW_CELLS = 250;
+/** Every so many reviews, the voice that spoke last is also tried as two. */
+const REVIEWS_PER_HALVING = 2;
 /** A closing trial takes its seed from this many cells, and may claim those this many times as far on each side. */
 const CLOSING_SEED_CELLS = 125;
 const CLOSING_REACH = 3;
@@ -27,6 +29,7 @@ export class Tracker {
   readonly #census: Census;
   readonly #speakers: Speakers;
   #trials = 0;
+  #reviews = 0;
 
   constructor(headcount: Headcount, onMerge: (speaker: Speaker, into: Speaker) => void) {
     this.#speakers = new Speakers(this.#track.voices, headcount, onMerge);
@@ -63,6 +66,8 @@ export class Tracker {
         );
         this.#census.tryWorst({ first, end }, field);
       }
+      const last = track.cells.at(-1);
+      if (last && ++this.#reviews % REVIEWS_PER_HALVING === 0) this.#census.tryHalf(last.voice, field);
       this.#speakers.regroup();
     });
   }

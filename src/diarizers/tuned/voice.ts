@@ -7,7 +7,7 @@ import { VOICE_WIDTH } from '../../models/model.js';
  * voices assumes more, because a trial picks the stretch that happens to differ most.
  */
 const HALF_KNOWN_SECONDS = 1.5;
-const HALF_KNOWN_SECONDS_WHEN_PICKED = 2.5;
+const HALF_KNOWN_SECONDS_WHEN_PICKED = 2;
 
 /** What is known of one person: the sum of their cells, which points their way. Adapting it is adding to it. */
 export class Voice {

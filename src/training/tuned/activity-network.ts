@@ -1,4 +1,5 @@
 import { type Layer, spanOf } from '../../acoustic/network.js';
+import { logistic } from '../../diarizers/tuned/cells.js';
 import { FRAMES_PER_SECOND } from '../../features/filter-bank.js';
 import { BANDS, HOP } from '../../features/spectrogram.js';
 import { withTemporaries, zeros } from '../../kernels/runtime.js';
@@ -62,7 +63,7 @@ export function trainActivityNetwork(
       for (let row = 0; row < rows; row++) {
         for (const { column, people, delayRows } of Object.values(ACTIVITY_OUTPUTS)) {
           const truth = talking[lastFrameOfFirstRow + (row - delayRows) * FRAMES_PER_ROW - 1] >= people ? 1 : 0;
-          const error = 1 / (1 + Math.exp(-output[row * ACTIVITY_WIDTH + column])) - truth;
+          const error = logistic(output[row * ACTIVITY_WIDTH + column]) - truth;
           gradient[row * ACTIVITY_WIDTH + column] = people > 1 ? OVERLAP_WEIGHT * error : error;
           loss -= Math.log(1 - Math.abs(error) + 1e-9) / rows;
         }

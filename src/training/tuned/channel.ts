@@ -5,7 +5,7 @@ import type { Chance } from './chance.js';
 
 // What lies between a sound and the network: overload, then a microphone or a telephone line.
 
-const CENTRES_HERTZ = filterBank.edgesHertz.slice(1, -1);
+export const CENTRES_HERTZ = filterBank.edgesHertz.slice(1, -1);
 /** The filter bank's rows end with the frame's energy. */
 export const POWER_WIDTH = BANDS + 1;
 const backlog = new Backlog();

@@ -2,17 +2,16 @@ import { BANDS, filterBank, SILENT_ROW_VALUE } from '../../features/spectrogram.
 import { activate } from '../../kernels/layer.js';
 import { matrixOf, multiply } from '../../kernels/matrix.js';
 import { zeros } from '../../kernels/runtime.js';
+import { CENTRES_HERTZ } from './channel.js';
 
 /** Smoothing a spectrum by a bell this wide removes the harmonics, and leaves the formants. */
 const ENVELOPE_HERTZ = 120;
 const ENVELOPE_SHARE = 0.03;
 
-const CENTRES = filterBank.edgesHertz.slice(1, -1);
-
 /** For each band, the weight of every band in its envelope. */
-const ENVELOPE = CENTRES.map((centre) =>
+const ENVELOPE = CENTRES_HERTZ.map((centre) =>
   summingToOne(
-    CENTRES.map((hertz, band) => {
+    CENTRES_HERTZ.map((hertz, band) => {
       const width = filterBank.edgesHertz[band + 2] - filterBank.edgesHertz[band];
       return width * Math.exp(-0.5 * ((hertz - centre) / Math.max(ENVELOPE_HERTZ, ENVELOPE_SHARE * centre)) ** 2);
     }),
@@ -26,8 +25,8 @@ const ENVELOPE = CENTRES.map((centre) =>
 export function pitchShifter(factor: number): (rows: Float32Array) => Float32Array {
   const weights = new Float32Array(BANDS * BANDS);
   for (let to = 0; to < BANDS; to++) {
-    const place = placeOf(CENTRES[to] / factor);
-    const moved = summingToOne(CENTRES.map((_, band) => cubicWeight(Math.abs(band - place))));
+    const place = placeOf(CENTRES_HERTZ[to] / factor);
+    const moved = summingToOne(CENTRES_HERTZ.map((_, band) => cubicWeight(Math.abs(band - place))));
     for (let from = 0; from < BANDS; from++) {
       const movedEnvelope = moved.reduce((sum, weight, band) => sum + weight * ENVELOPE[band][from], 0);
       weights[from * BANDS + to] = ENVELOPE[to][from] + moved[from] - movedEnvelope;
@@ -38,9 +37,9 @@ export function pitchShifter(factor: number): (rows: Float32Array) => Float32Arr
 
 /** A frequency as a band's index, with a fraction. */
 function placeOf(hertz: number): number {
-  const above = CENTRES.findIndex((centre) => centre >= hertz);
+  const above = CENTRES_HERTZ.findIndex((centre) => centre >= hertz);
   if (above <= 0) return above === 0 ? 0 : BANDS - 1;
-  return above - (CENTRES[above] - hertz) / (CENTRES[above] - CENTRES[above - 1]);
+  return above - (CENTRES_HERTZ[above] - hertz) / (CENTRES_HERTZ[above] - CENTRES_HERTZ[above - 1]);
 }
 
 /** Catmull–Rom interpolation, which blurs the harmonics less than a straight line. */
