@@ -17,8 +17,8 @@ import type { Turn } from './turns.js';
 export const HORIZON_SECONDS = 120;
 /** How much of a whole recording is held and labelled together. */
 const BATCH_SECONDS = 3 * 3600;
-/** How often the whole horizon is gone over, and corrections are sent. */
-const REVIEW_SECONDS = 3.84;
+/** How often the whole horizon is gone over, and corrections are sent. Nobody waits for those of a batch. */
+const REVIEW_SECONDS = { batch: 7.68, live: 3.84 };
 /** A longer block costs less, and leaves less of the latency for looking ahead. */
 const BLOCK_SECONDS = { batch: 0.96, live: 0.32, hasty: 0.08 };
 const HASTY_LATENCY = 0.8;
@@ -76,7 +76,8 @@ export class TunedMethod implements Method {
     this.#follow(samples);
     const now = ++this.#blocks * this.blockSeconds;
     const horizon = roundToMilliseconds(now - HORIZON_SECONDS);
-    if (this.#blocks % Math.round(REVIEW_SECONDS / this.blockSeconds) === 0) {
+    const reviewSeconds = REVIEW_SECONDS[latency === undefined ? 'batch' : 'live'];
+    if (this.#blocks % Math.round(reviewSeconds / this.blockSeconds) === 0) {
       if (this.#heard) this.#tracker.review(horizon);
       if (latency !== undefined) this.#settle(horizon, this.#heard);
       this.#heard = false;
