@@ -13,7 +13,7 @@ it('finds the one who speaks less of two alike people who were taken for one voi
       const cells = Array.from({ length: 16 }, (_, index) => {
         vectors[index * VOICE_WIDTH] += 0.9;
         vectors[index * VOICE_WIDTH + (theirs.includes(index) ? 1 : 2)] += 0.45;
-        return { start: 2 * index, end: 2 * index + 1, seconds: 1, overlap: -5, level: 0, faint: false };
+        return { start: 2 * index, end: 2 * index + 1, seconds: 1, overlap: -5, loudest: 0, faint: false };
       });
       const track = new Track();
       track.extend({ cells, vectors, firstProvisional: 16 });

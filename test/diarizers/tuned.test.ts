@@ -91,6 +91,13 @@ describe('a faint voice before anyone has spoken up close', () => {
   });
 });
 
+it('a quiet party on a noisy line keeps their turns between those of a loud one', () => {
+  const [loud, quiet] = [between(john, 0, 5), scaled(between(cori, 0, 5), -33)];
+  const speech = joined(loud, silence(1), quiet, silence(1), between(john, 5, 10));
+  const { result } = diarize([added(speech, noise(speech.length / RATE, 1, 0.003))], { mode: 'telephone' });
+  expect(derOf(segments('john 0-5, cori 6-11, john 12-17'), result.segments)).toBeLessThan(0.15);
+});
+
 it('gaps that are empty or follow one another are one gap', () => {
   const pieces = [john, ...Array(2000).fill(0), ...Array(1000).fill(0.01), cori];
   expect(diarize(pieces, {}).result).toEqual(diarize([john, 10, cori], {}).result);

@@ -30,8 +30,9 @@ export interface Cell {
   seconds: number;
   /** The mean log odds that two people are talking. */
   overlap: number;
-  /** Its highest level in decibels, and whether that is close to the noise floor. */
-  level: number;
+  /** The highest level of the stream's speech up to here, in decibels. */
+  loudest: number;
+  /** Whether all of it is close to the noise floor. */
   faint: boolean;
 }
 
@@ -51,6 +52,7 @@ export class CellCutter {
   readonly #levels = new Backlog();
   #row = 0;
   #floor = Infinity;
+  #loudest = -Infinity;
   #speaking = false;
 
   /** The time up to which cells are known, at least provisionally. */
@@ -69,8 +71,8 @@ export class CellCutter {
     const sureRows = voice.length / VOICE_WIDTH - speech.delayRows;
     const cells: Cell[] = [];
     const vectors = zeros(rows * VOICE_WIDTH);
-    let done = { rows: 0, cells: 0, speaking: this.#speaking };
-    let speaking = this.#speaking;
+    let done = { rows: 0, cells: 0, speaking: this.#speaking, loudest: this.#loudest };
+    let { speaking, loudest } = done;
     let length = 0;
     for (let row = 0; row < rows; row++) {
       const sure = row < sureRows;
@@ -81,26 +83,27 @@ export class CellCutter {
       speaking = odds > (speaking ? SPEECH_OFF : SPEECH_ON);
       if (speaking) {
         const time = (this.#row + row) * ROW_SECONDS;
-        if (length++ === 0)
-          cells.push({ start: time, end: time, seconds: 0, overlap: 0, level: -Infinity, faint: true });
+        if (length++ === 0) cells.push({ start: time, end: time, seconds: 0, overlap: 0, loudest: 0, faint: true });
         const cell = cells[cells.length - 1];
         const second = sure ? activity[late + overlap.column] : UNKNOWN_OVERLAP;
         const weight = ROW_SECONDS * logistic(odds - CLEAR_SPEECH) * logistic(HALF_ALONE - second);
         cell.end = (this.#row + row + 1) * ROW_SECONDS;
         cell.seconds += weight;
         cell.overlap += (second - cell.overlap) / length;
-        cell.level = Math.max(cell.level, levels[row]);
-        cell.faint = cell.level < this.#floor + FAINT_DECIBELS;
+        loudest = Math.max(loudest, levels[row]);
+        cell.loudest = loudest;
+        cell.faint &&= levels[row] < this.#floor + FAINT_DECIBELS;
         const [from, to] = [(row + VOICE_DELAY_ROWS) * VOICE_WIDTH, (cells.length - 1) * VOICE_WIDTH];
         for (let d = 0; d < VOICE_WIDTH; d++) vectors[to + d] += weight * voice[from + d];
       }
       if (!speaking || length === CELL_ROWS) {
         length = 0;
-        if (sure) done = { rows: row + 1, cells: cells.length, speaking };
+        if (sure) done = { rows: row + 1, cells: cells.length, speaking, loudest };
       }
     }
     this.#row += done.rows;
     this.#speaking = done.speaking;
+    this.#loudest = done.loudest;
     this.#activity.take(done.rows * ACTIVITY_WIDTH);
     this.#voice.take(done.rows * VOICE_WIDTH);
     this.#levels.take(done.rows);

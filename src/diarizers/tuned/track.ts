@@ -10,9 +10,9 @@ import { directionsOf, Voice } from './voice.js';
 const CHANGE_COST = 0.15;
 const CHANGE_COST_AFTER_PAUSE = 0.08;
 const FULL_PAUSE_SECONDS = 0.3;
-/** Faint speech this far under speech that follows it is murmur. The gap must be wider, the longer the wait. */
+/** Faint speech is murmur if it, and all speech before it, is this far under what follows within so many seconds. */
 const MURMUR_DECIBELS = 28;
-const MURMUR_DECIBELS_PER_SECOND = 0.5;
+const MURMUR_SECONDS = 15;
 
 /** Cells of a track, from `first` up to `end`. */
 export interface Stretch {
@@ -41,8 +41,8 @@ export class Track {
       cell.voice.add(old, (kept + index) * VOICE_WIDTH, cell.seconds, -1);
     this.#vectors.truncate(kept * VOICE_WIDTH);
     this.#vectors.append(vectors);
-    for (const [index, { start, end, seconds, overlap, level, faint }] of cells.entries()) {
-      this.cells.push({ start, end, seconds, overlap, level, faint, voice });
+    for (const [index, { start, end, seconds, overlap, loudest, faint }] of cells.entries()) {
+      this.cells.push({ start, end, seconds, overlap, loudest, faint, voice });
       voice.add(vectors, index * VOICE_WIDTH, seconds);
     }
     this.#provisional = cells.length - firstProvisional;
@@ -65,12 +65,11 @@ export class Track {
    */
   discountMurmur(first: number): void {
     const vectors = this.#vectors.values;
-    let loudest = -Infinity;
-    for (let index = this.cells.length - 1; index >= first; index--) {
-      const cell = this.cells[index];
-      const waited = MURMUR_DECIBELS_PER_SECOND * cell.start;
-      if (cell.seconds > (cell.end - cell.start) / 2) loudest = Math.max(loudest, cell.level - waited);
-      if (!cell.faint || cell.level > loudest + waited - MURMUR_DECIBELS) continue;
+    const { cells } = this;
+    for (let index = first, later = first; index < cells.length; index++) {
+      const cell = cells[index];
+      while (later + 1 < cells.length && cells[later + 1].start < cell.end + MURMUR_SECONDS) later++;
+      if (!cell.faint || cell.loudest > cells[later].loudest - MURMUR_DECIBELS) continue;
       cell.voice.add(vectors, index * VOICE_WIDTH, cell.seconds, -1);
       vectors.fill(0, index * VOICE_WIDTH, (index + 1) * VOICE_WIDTH);
       cell.seconds = 0;
