@@ -50,7 +50,7 @@ test('spanOf gives the input that the first and each further row take', () => {
 });
 
 test.each(shapes)("a layer's gradient is that of its loss (window $window)", (shape) => {
-  const layer = new LearningLayer(shape, new Chance(0));
+  const layer = new LearningLayer(shape, 1, new Chance(0));
   const input = noise(60 * shape.inputs);
   const pull = noise(layer.forward(input).length, 5);
   const gradient = layer.backward(pull.slice(), 0, true);
@@ -62,7 +62,7 @@ test.each(shapes)("a layer's gradient is that of its loss (window $window)", (sh
 });
 
 test('a learner fits a target, and its finished layers compute what it did', () => {
-  const learner = new Learner(shapes, new Chance(0));
+  const learner = new Learner(shapes, 1, new Chance(0));
   const input = noise(400 * 12).map((x) => x + 2);
   const target = new Network(layers).open()(input);
   const errorsOf = (output) => output.map((value, at) => value - target[at]);
