@@ -7,7 +7,7 @@ export { loadModel } from './models/load.js';
 export type { Model, ModelCard } from './models/model.js';
 export type { DiarizerEvent, Phase } from './protocol/events.js';
 export type { OptionsInput } from './protocol/options.js';
-export type { Result, Speaker } from './protocol/result.js';
+export type { Result, Speaker, Warning } from './protocol/result.js';
 export { type ExportFormat, exportFormats, exportResult, exportTypes } from './timeline/export.js';
 export type { ResultLike } from './timeline/labels.js';
 export type { Segment } from './timeline/segment.js';

@@ -1,5 +1,5 @@
 import type { DiarizerEvent, Phase } from '../protocol/events.js';
-import type { Result } from '../protocol/result.js';
+import type { Result, Warning } from '../protocol/result.js';
 
 /** What recognises a person's voice. It means something only to the model that made it. */
 export interface Voiceprint {
@@ -33,6 +33,8 @@ export interface Diarizer {
   step(): DiarizerEvent[];
   /** Names a speaker, and returns their voiceprint so far. Only `preset=tuned` can. */
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] };
+  /** Puts a warning in the result, in place of an earlier one with the same code. */
+  warn(warning: Warning): void;
   /** The best labels so far; final once the phase is `finished`. */
   result(): Result;
 }

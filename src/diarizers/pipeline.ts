@@ -3,7 +3,7 @@ import { withTemporaries } from '../kernels/runtime.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 import type { DiarizerEvent, Phase } from '../protocol/events.js';
 import type { Options } from '../protocol/options.js';
-import type { Result } from '../protocol/result.js';
+import type { Result, Warning } from '../protocol/result.js';
 import { roundToMilliseconds } from '../timeline/segment.js';
 import { version } from '../version.js';
 import { type ChannelStage, mixedChannels, splitChannels } from './channel-stage.js';
@@ -21,6 +21,7 @@ export class Pipeline implements Diarizer {
   readonly #channels: ChannelStage;
   readonly #roster: Roster;
   readonly #blockSeconds: number;
+  readonly #warnings = new Map<string, Warning>();
   #input: 'open' | 'ended' | 'flushed' | 'closed' = 'open';
 
   /** `methods` are alike: one for each channel if the options split them, or else one for their mix. */
@@ -90,6 +91,10 @@ export class Pipeline implements Diarizer {
     return { voiceprint: enrolled.voiceprint, events: this.#record(lane, enrolled.events) };
   }
 
+  warn({ code, message }: Warning): void {
+    this.#warnings.set(code, { code, message });
+  }
+
   result(): Result {
     const { external_id } = this.options;
     return {
@@ -98,6 +103,7 @@ export class Pipeline implements Diarizer {
         this.duration,
         this.methods.map((method) => method.unsentLabels()),
       ),
+      ...(this.#warnings.size > 0 && { warnings: [...this.#warnings.values()] }),
       produced_by: { version, model: this.methods[0].modelId, options: this.options },
     };
   }

@@ -15,6 +15,11 @@ export const speakerSchema = z.object({
   gender: z.enum(['male', 'female']).optional().describe('An estimate from the voice.'),
 });
 
+export const warningSchema = z.object({
+  code: z.string().describe('Stable, for programs.'),
+  message: z.string().describe('What may be wrong with the result, and why.'),
+});
+
 export const resultSchema = z.object({
   duration: z.number().describe('Seconds of audio, gaps included.'),
   external_id: z.string().optional(),
@@ -22,6 +27,10 @@ export const resultSchema = z.object({
   segments: z.array(segmentSchema).describe('Speech only, sorted by start.'),
   overlap_seconds: z.number(),
   silence_seconds: z.number(),
+  warnings: z
+    .array(warningSchema)
+    .optional()
+    .describe('What could not be put right. It is left out if there is nothing.'),
   produced_by: z.object({
     version: z.string(),
     model: z.string().nullable().describe('null for a method that uses no pre-trained model.'),
@@ -31,4 +40,5 @@ export const resultSchema = z.object({
 
 export type Speaker = z.infer<typeof speakerSchema>;
 export type Gender = NonNullable<Speaker['gender']>;
+export type Warning = z.infer<typeof warningSchema>;
 export type Result = z.infer<typeof resultSchema>;

@@ -1,5 +1,6 @@
 import type { KnownSpeaker } from '../diarizers/diarizer.js';
 import type { ClientMessage, ErrorMessage, StreamSetup } from '../protocol/messages.js';
+import type { Warning } from '../protocol/result.js';
 import type { Resources } from './resources.js';
 
 /** All that a thread needs to open a stream. */
@@ -14,7 +15,12 @@ export interface Question {
 }
 
 /** What a stream is asked to do, in order. An error is passed on in its place among the labels. */
-export type Command = Uint8Array | Exclude<ClientMessage, { type: 'keepalive' | 'ack' }> | Question | ErrorMessage;
+export type Command =
+  | Uint8Array
+  | Exclude<ClientMessage, { type: 'keepalive' | 'ack' }>
+  | Question
+  | ErrorMessage
+  | ({ type: 'warning' } & Warning);
 
 /** The work of a few milliseconds for all of a thread's streams, since each message between threads has a fixed cost. */
 export interface CommandBatch {

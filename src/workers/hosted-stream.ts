@@ -107,6 +107,8 @@ export class HostedStream {
       // The command comes round again once the held-back audio has been dealt with.
       this.#feed(this.#reader.flush());
       return;
+    } else if (command.type === 'warning') {
+      this.#diarizer.warn(command);
     } else if (command.type === 'gap') {
       this.#emit(this.#diarizer.gap(command.seconds));
     } else {
