@@ -1,4 +1,5 @@
 import { Backlog } from '../audio/backlog.js';
+import { Bleed } from './bleed.js';
 import { BANDS, EchoPath, Envelope } from './echo-path.js';
 import { FilterBank, FRAMES_PER_SECOND } from './filter-bank.js';
 
@@ -14,15 +15,23 @@ const FADE_SECONDS = 0.005;
 
 const filterBanks = new Map<number, FilterBank>();
 
-/** Silences a channel while all that it carries is echo of another. It delays nothing, and leaves the rest as it is. */
+/** Silences a channel while all that it carries is echo or bleed of another. It delays nothing. */
 export class EchoGate {
+  /** Whether the last blocks held anything louder than their background. */
+  heardSound = false;
   readonly #channels: GatedChannel[];
+  readonly #pairs: { sides: Envelope[]; bleed: Bleed }[];
   readonly #filterBank: FilterBank;
   readonly #hop: number;
 
   constructor(channels: number, sampleRate: number) {
     const envelopes = Array.from({ length: channels }, () => new Envelope());
     this.#channels = envelopes.map((own) => new GatedChannel(own, envelopes, sampleRate));
+    this.#pairs = envelopes.flatMap((second, index) =>
+      envelopes
+        .slice(0, index)
+        .map((first) => ({ sides: [first, second], bleed: new Bleed(first.levels, second.levels) })),
+    );
     const settings = { sampleRate, frameSeconds: 0.02, preEmphasis: 0.9, bands: BANDS, lowHertz: 100, highHertz: 3800 };
     this.#filterBank = filterBanks.get(sampleRate) ?? new FilterBank(settings);
     filterBanks.set(sampleRate, this.#filterBank);
@@ -32,7 +41,6 @@ export class EchoGate {
   /** Takes a block of each channel, all of one length, and changes them in place. */
   push(blocks: Float32Array[]): Float32Array[] {
     const channels = this.#channels;
-    if (channels.length === 1) return blocks;
     const held = channels[0].samples.length;
     const rows = channels.map(({ samples }, index) => {
       samples.append(blocks[index]);
@@ -40,17 +48,28 @@ export class EchoGate {
     });
     // A frame's verdict holds from its first sample, where that is in this block, until the next frame's.
     let done = 0;
+    this.heardSound = false;
     for (let at = 0, start = -held; at < rows[0].length; at += BANDS + 1, start += this.#hop) {
       for (let index = 0; index < channels.length; index++) {
         channels[index].apply(blocks[index], done, start);
         channels[index].envelope.append(rows[index].subarray(at, at + BANDS));
       }
       done = Math.max(done, start);
+      this.heardSound ||= channels[0].envelope.loud;
+      this.#judgeBleed();
       for (const channel of channels) channel.judge();
     }
     for (let index = 0; index < channels.length; index++)
       channels[index].apply(blocks[index], done, blocks[index].length);
     return blocks;
+  }
+
+  #judgeBleed(): void {
+    for (const channel of this.#channels) channel.envelope.bleeding = false;
+    for (const { sides, bleed } of this.#pairs) {
+      const side = bleed.judge(sides[0].loud || sides[1].loud);
+      if (side !== undefined) sides[side].bleeding = true;
+    }
   }
 }
 
@@ -90,14 +109,14 @@ class GatedChannel {
       total += powers[band];
       unexplained += Math.max(0, powers[band] - MARGIN * echo[band]);
     }
-    const own = envelope.loud && unexplained > OWN_SHARE * total;
+    const own = envelope.loud && !envelope.bleeding && unexplained > OWN_SHARE * total;
     envelope.sinceSpeech = own ? 0 : envelope.sinceSpeech + 1;
     this.#holdFrames = own
       ? Math.min(MAX_HOLD_FRAMES, this.#holdFrames + HOLD_FRAMES_EARNED)
       : Math.max(0, this.#holdFrames - 1);
     const talking = this.#holdFrames > 0;
     // Only a sound shuts the gate, so a channel with no echo keeps its background.
-    this.#shut = live && !talking && (this.#shut || envelope.loud);
+    this.#shut = !talking && (envelope.bleeding || (live && (this.#shut || envelope.loud)));
     for (const path of this.#paths) path.learn(talking);
   }
 

@@ -1,3 +1,4 @@
+import { HeldLevels } from './bleed.js';
 import { EnergyDetector } from './energy-detector.js';
 
 export const BANDS = 8;
@@ -36,7 +37,10 @@ export class Envelope {
   /** The newest first: a row of bands for each frame, and its change of level. */
   readonly powers = new Float32Array(HISTORY_FRAMES * BANDS);
   readonly rises = new Float64Array(HISTORY_FRAMES);
+  readonly levels = new HeldLevels(BANDS);
   loud = false;
+  /** Whether the newest frame holds only the talker of another microphone in the room. */
+  bleeding = false;
   /** Frames since its own party was last heard. */
   sinceSpeech = Infinity;
   readonly #detector = new EnergyDetector();
@@ -51,6 +55,7 @@ export class Envelope {
     this.rises.copyWithin(1, 0);
     this.rises[0] = Math.max(-MAX_RISE_DECIBELS, Math.min(MAX_RISE_DECIBELS, decibels - this.#decibels));
     this.#decibels = decibels;
+    this.levels.append(powers);
     this.loud = this.#detector.isLoud(decibels);
   }
 }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { EchoGate } from '../../src/features/echo-gate.js';
-import { added, between, callOf, echoOf, RATE, scaled } from '../support/calls.js';
+import { added, between, bleedOf, callOf, echoOf, RATE, scaled } from '../support/calls.js';
 import { segments } from '../support/segments.js';
 
 const [near, far] = callOf(segments('john 0.5-8, ljspeech 9-16, john 13-22'), 23).sides;
@@ -43,8 +43,17 @@ it('leaves the background of a channel with no echo as it is', () => {
   expect(kept(gated([near, far])[0], near, 0, 9)).toBe(1);
 });
 
-it('takes neither of two copies for the echo of the other', () => {
-  for (const output of gated([far, far])) expect(kept(output, far, 0, 23)).toBeGreaterThan(0.98);
+it.each([
+  [-4, 0],
+  [-10, 0],
+  [-6, 6],
+])('silences bleed at %d dB through a room, with one microphone %d dB louder', (decibels, gain) => {
+  const heard = [added(near, bleedOf(far, decibels)), scaled(added(far, bleedOf(near, decibels)), gain)];
+  const outputs = gated(heard);
+  expect(kept(outputs[0], heard[0], 2, 8)).toBeLessThan(0.1);
+  expect(kept(outputs[1], heard[1], 9.5, 13)).toBeLessThan(0.1);
+  expect(kept(outputs[0], heard[0], 9.5, 13)).toBeGreaterThan(0.95);
+  expect(kept(outputs[1], heard[1], 0.5, 8)).toBeGreaterThan(0.95);
 });
 
 it('rests at a DC offset, in blocks of any length', () => {

@@ -52,6 +52,19 @@ export function echoOf(samples: Float32Array, delaySeconds: number, decibels: nu
   return scaled(late, decibels).map((x) => (low += 0.6 * (x - low)));
 }
 
+/** As another microphone in the room hears it: a few milliseconds late, and with reflections for a quarter of a second. */
+export function bleedOf(samples: Float32Array, decibels: number) {
+  const random = seededRandom(1);
+  const heard = new Float32Array(samples.length);
+  let power = 0;
+  for (let late = 60; late < RATE / 4; late += Math.ceil(200 * random())) {
+    const gain = Math.sign(random() - 0.5) * Math.exp((-16 * late) / RATE);
+    power += gain ** 2;
+    for (let i = late; i < heard.length; i++) heard[i] += gain * samples[i - late];
+  }
+  return scaled(heard, decibels - 10 * Math.log10(power));
+}
+
 export function interleaved(...channels: Float32Array[]) {
   const count = channels.length;
   return new Float32Array(count * channels[0].length).map((_, i) => channels[i % count][Math.floor(i / count)]);
