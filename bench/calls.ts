@@ -12,7 +12,7 @@ export async function readNarrowband(path: string): Promise<Float32Array> {
   let mix: ChannelStage | undefined;
   for await (const { samples, format } of readAudioFile(path)) {
     mix ??= mixedChannels(format, RATE);
-    pieces.push(mix(samples)[0]);
+    pieces.push(mix.push(samples)[0]);
   }
   return joined(pieces);
 }

@@ -29,7 +29,9 @@ export async function readTape(path: string, seconds: number, source: Source): P
   let mix: ChannelStage | undefined;
   for await (const chunk of readAudioFile(path)) {
     mix ??= mixedChannels(chunk.format, source.sample_rate);
-    const pcm = Int16Array.from(mix(chunk.samples)[0], (sample) => Math.max(-32767, Math.min(32767, 32768 * sample)));
+    const pcm = Int16Array.from(mix.push(chunk.samples)[0], (sample) =>
+      Math.max(-32767, Math.min(32767, 32768 * sample)),
+    );
     pieces.push(source.encoding === 'mulaw' ? Buffer.from(Uint8Array.from(pcm, toMulaw)) : Buffer.from(pcm.buffer));
     samples += pcm.length;
     if (samples >= seconds * source.sample_rate) break;

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { builtInModel } from '../models/built-in.js';
 import type { Model, Weights } from '../models/model.js';
@@ -12,6 +13,9 @@ import { Pipeline } from './pipeline.js';
 import { TelephonePaperMethod } from './telephone-paper/method.js';
 import { TunedMethod } from './tuned/method.js';
 
+/** Samples are always floats, but the format that a file's chunk carries may be passed as it is. */
+const samplesSchema = audioFormatSchema.extend({ encoding: z.string().optional() });
+
 export interface DiarizerSettings {
   /** Takes the place of the built-in model that the options name or imply. */
   model?: Model;
@@ -24,12 +28,12 @@ export interface DiarizerSettings {
 /** Opens a diarizer for one recording. */
 export function createDiarizer(
   input: OptionsInput = {},
-  { sample_rate, channels }: Omit<AudioFormatInput, 'encoding'> = {},
+  audio: Omit<AudioFormatInput, 'encoding'> = {},
   settings: DiarizerSettings = {},
 ): Diarizer {
   const model = settings.model ?? (input.model ? builtInModel(input.model) : undefined);
   const options = resolveOptions(withPresetOf(model, input), settings);
-  const format = parseFields(audioFormatSchema, { sample_rate, channels });
+  const format = parseFields(samplesSchema, audio);
   const names = options.channel_names;
   if (names && names.length !== format.channels) {
     const message = `Option channel_names needs one name for each channel. It has ${names.length}, and the audio has ${format.channels}.`;
@@ -38,10 +42,11 @@ export function createDiarizer(
   if (options.preset === 'tuned' && options.group && !settings.known) {
     throw new WhospokeError('invalid_option', 'Option group needs a server, which is where groups are kept.');
   }
-  const methods = Array.from({ length: options.split_channels ? format.channels : 1 }, () =>
-    createMethod(options, format, { ...settings, model }),
+  return new Pipeline(
+    (ownChannel) => createMethod(options, format, ownChannel, { ...settings, model }),
+    format,
+    options,
   );
-  return new Pipeline(methods, format, options);
 }
 
 /** A model serves one preset, so naming it is enough. */
@@ -55,10 +60,9 @@ export function withPresetOf<Input extends { preset?: unknown }>(
 function createMethod(
   options: Options,
   format: Omit<AudioFormat, 'encoding'>,
+  oneParty: boolean,
   { model, known = [] }: DiarizerSettings,
 ): Method {
-  // A mono call holds both parties even under split_channels, unless it is named as one of them.
-  const oneParty = options.split_channels && (format.channels > 1 || options.channel_names !== undefined);
   if (options.preset === 'tuned')
     return new TunedMethod(ofKind('tuned', model ?? builtInModel('tuned')), options, { oneParty, known });
   if (options.mode === 'telephone') return new TelephonePaperMethod(options, oneParty ? 1 : 2);

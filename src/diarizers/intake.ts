@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import { Backlog } from '../audio/backlog.js';
 import { WhospokeError } from '../errors.js';
 import { peakOf } from '../kernels/samples.js';
@@ -9,6 +10,8 @@ const MAX_SAMPLE = 2 ** 31;
 
 /** Checks a stream's samples and gaps, and hands them on in blocks whose edges depend on audio time alone. */
 export class Intake {
+  /** When the last block that held any samples ended. */
+  heardTo = 0;
   readonly #samples = new Backlog();
   /** Positions count interleaved samples from the start, gaps included. */
   readonly #gaps: { start: number; end: number }[] = [];
@@ -30,14 +33,30 @@ export class Intake {
     return this.#received >= this.#blockEnd();
   }
 
+  /** Whether the next block lies wholly in a gap. */
+  get inGap(): boolean {
+    const gap = this.#gaps.at(0);
+    return gap !== undefined && gap.start <= this.#handedOn && gap.end >= this.#blockEnd();
+  }
+
+  /** The time up to which blocks have been handed on. */
+  get takenTo(): number {
+    return this.#blocks * this.blockSeconds;
+  }
+
   push(samples: Float32Array): void {
+    if (!types.isFloat32Array(samples)) {
+      const given = Object.prototype.toString.call(samples).slice(8, -1);
+      throw new TypeError(`Samples must be a Float32Array at full scale 1, not ${given}.`);
+    }
     if (!(peakOf(samples) <= MAX_SAMPLE)) throw this.#badSample(samples);
     this.#advance(samples.length);
     this.#samples.append(samples);
   }
 
   gap(seconds: number): void {
-    if (!(seconds >= 0)) throw new WhospokeError('invalid_audio', `A gap cannot last ${seconds} seconds.`);
+    if (typeof seconds !== 'number' || !(seconds >= 0))
+      throw new WhospokeError('invalid_audio', `A gap cannot last ${seconds} seconds.`);
     const start = this.#received;
     this.#advance(Math.round(seconds * this.format.sample_rate) * this.format.channels);
     const last = this.#gaps.at(-1);
@@ -49,7 +68,9 @@ export class Intake {
   take(): Float32Array {
     const start = this.#handedOn;
     const end = Math.min(this.#blockEnd(), this.#received - (this.#received % this.format.channels));
+    const { inGap } = this;
     this.#blocks++;
+    if (!inGap) this.heardTo = this.takenTo;
     this.#handedOn = end;
     if (this.#gaps.length === 0) return this.#samples.take(end - start);
     const block = new Float32Array(end - start);
@@ -60,6 +81,14 @@ export class Intake {
       at = gap.end;
     }
     return block;
+  }
+
+  /** Passes over the blocks that lie wholly in a gap. */
+  skipGap(): void {
+    while (this.inGap) {
+      this.#handedOn = this.#blockEnd();
+      this.#blocks++;
+    }
   }
 
   #blockEnd(): number {

@@ -1,12 +1,12 @@
 import { WhospokeError } from '../errors.js';
 import { withTemporaries } from '../kernels/runtime.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
-import type { DiarizerEvent, Phase } from '../protocol/events.js';
+import type { DiarizerEvent, Phase, SegmentsEvent } from '../protocol/events.js';
 import type { Options } from '../protocol/options.js';
 import type { Result, Warning } from '../protocol/result.js';
 import { roundToMilliseconds } from '../timeline/segment.js';
 import { version } from '../version.js';
-import { type ChannelStage, mixedChannels, splitChannels } from './channel-stage.js';
+import { type ChannelStage, mixedChannels, SplitChannels } from './channel-stage.js';
 import type { Diarizer, Voiceprint } from './diarizer.js';
 import { Intake } from './intake.js';
 import type { Method, MethodEvent } from './method.js';
@@ -14,37 +14,46 @@ import { earliestPhase, Roster } from './roster.js';
 
 /** How much waiting audio one `step` works through. */
 const STEP_SECONDS = 2;
+/** A label may reach this far into the silence after it, so the methods get a gap until that much of it is settled. */
+const LABEL_REACH_SECONDS = 1;
 
 /** The stages around every method: checked blocks, channels at the method's rate, then ids and the result. */
 export class Pipeline implements Diarizer {
   readonly #intake: Intake;
   readonly #channels: ChannelStage;
-  readonly #roster: Roster;
+  /** One for each signal that the channel stage gives. */
+  readonly #methods: Method[] = [];
+  readonly #roster = new Roster();
   readonly #blockSeconds: number;
   readonly #warnings = new Map<string, Warning>();
   #input: 'open' | 'ended' | 'flushed' | 'closed' = 'open';
+  /** The empty ranges of a gap so far, which are sent as one. */
+  #emptyRange: SegmentsEvent | undefined;
 
-  /** `methods` are alike: one for each channel if the options split them, or else one for their mix. */
+  /** `createMethod` is told whether its signal is one channel's own, as opposed to what all the channels carry. */
   constructor(
-    private readonly methods: Method[],
+    private readonly createMethod: (ownChannel: boolean) => Method,
     format: Omit<AudioFormat, 'encoding'>,
     private readonly options: Options,
   ) {
-    const [{ blockSeconds, sampleRate }] = methods;
     const { split_channels, channel_names } = options;
+    const lanes = split_channels ? format.channels : 1;
+    for (let channel = 0; channel < lanes; channel++) {
+      // A mono call holds both parties even under split_channels, unless it is named as one of them.
+      this.#methods.push(createMethod(lanes > 1 || channel_names !== undefined));
+      this.#roster.addLane(
+        { ...(channel_names && { name: channel_names[channel] }), ...(split_channels && { channel }) },
+        0,
+      );
+    }
+    const [{ blockSeconds, sampleRate }] = this.#methods;
     this.#blockSeconds = blockSeconds;
     this.#intake = new Intake(format, blockSeconds);
-    this.#channels = (split_channels ? splitChannels : mixedChannels)(format, sampleRate);
-    this.#roster = new Roster(
-      methods.map((_, channel) => ({
-        ...(channel_names && { name: channel_names[channel] }),
-        ...(split_channels && { channel }),
-      })),
-    );
+    this.#channels = lanes > 1 ? new SplitChannels(format, sampleRate) : mixedChannels(format, sampleRate);
   }
 
   get phase(): Phase {
-    return earliestPhase(this.methods.map(({ phase }) => phase));
+    return earliestPhase(this.#methods.map(({ phase }) => phase));
   }
 
   get duration(): number {
@@ -57,7 +66,7 @@ export class Pipeline implements Diarizer {
 
   /** The index of the first method that is busy, or −1. */
   get #working(): number {
-    return this.methods.findIndex(({ busy }) => busy);
+    return this.#methods.findIndex(({ busy }) => busy);
   }
 
   push(samples: Float32Array): DiarizerEvent[] {
@@ -81,12 +90,12 @@ export class Pipeline implements Diarizer {
 
   step(): DiarizerEvent[] {
     const working = this.#working;
-    return working >= 0 ? this.#record(working, this.methods[working].step()) : this.#feed(STEP_SECONDS);
+    return working >= 0 ? this.#record(working, this.#methods[working].step()) : this.#feed(STEP_SECONDS);
   }
 
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] } {
     const { lane, voice } = this.#roster.locate(speaker);
-    const enrolled = this.methods[lane].enrol?.(voice, name);
+    const enrolled = this.#methods[lane].enrol?.(voice, name);
     if (!enrolled) throw new WhospokeError('not_supported', 'Only preset=tuned can enrol a speaker.');
     return { voiceprint: enrolled.voiceprint, events: this.#record(lane, enrolled.events) };
   }
@@ -97,14 +106,15 @@ export class Pipeline implements Diarizer {
 
   result(): Result {
     const { external_id } = this.options;
+    const warnings = [...this.#channels.warnings, ...this.#warnings.values()];
     return {
       ...(external_id && { external_id }),
       ...this.#roster.summary(
         this.duration,
-        this.methods.map((method) => method.unsentLabels()),
+        this.#methods.map((method) => method.unsentLabels()),
       ),
-      ...(this.#warnings.size > 0 && { warnings: [...this.#warnings.values()] }),
-      produced_by: { version, model: this.methods[0].modelId, options: this.options },
+      ...(warnings.length > 0 && { warnings }),
+      produced_by: { version, model: this.#methods[0].modelId, options: this.options },
     };
   }
 
@@ -114,7 +124,13 @@ export class Pipeline implements Diarizer {
     for (let fed = 0; fed < seconds && this.busy && this.#working < 0; fed += this.#blockSeconds) {
       if (this.#input === 'flushed') {
         this.#input = 'closed';
-        events.push(...this.methods.flatMap((method, lane) => this.#record(lane, method.end(this.duration))));
+        events.push(
+          ...this.#methods.flatMap((method, lane) =>
+            this.#record(lane, method.end(this.#roster.timeIn(lane, this.duration))),
+          ),
+        );
+      } else if (this.#intake.inGap) {
+        events.push(...this.#passGap());
       } else {
         if (!this.#intake.ready) this.#input = 'flushed';
         events.push(...withTemporaries(() => this.#feedBlock()));
@@ -123,9 +139,36 @@ export class Pipeline implements Diarizer {
     return events;
   }
 
+  /** The methods get a gap as silence until nothing that they heard can change. The rest of it costs nothing. */
+  #passGap(): DiarizerEvent[] {
+    const intake = this.#intake;
+    const { takenTo, heardTo } = intake;
+    const isSettled = this.#roster.settledTo > heardTo + LABEL_REACH_SECONDS;
+    if (isSettled) intake.skipGap();
+    const news = isSettled ? this.#roster.skip(intake.takenTo - takenTo) : withTemporaries(() => this.#feedBlock());
+    const events: DiarizerEvent[] = [];
+    const release = (): void => {
+      if (this.#emptyRange) events.push(this.#emptyRange);
+      this.#emptyRange = undefined;
+    };
+    for (const event of news) {
+      const isEmpty = event.type === 'segments' && event.segments.length === 0;
+      if (!isEmpty || event.from !== this.#emptyRange?.to) release();
+      if (isEmpty) this.#emptyRange = { ...event, from: this.#emptyRange?.from ?? event.from };
+      else events.push(event);
+    }
+    if (!intake.inGap) release();
+    return events;
+  }
+
   #feedBlock(): DiarizerEvent[] {
-    const blocks = this.#channels(this.#intake.take());
-    return this.methods.flatMap((method, lane) =>
+    const { takenTo } = this.#intake;
+    const blocks = this.#channels.push(this.#intake.take());
+    if (blocks.length > this.#methods.length) {
+      this.#methods.push(this.createMethod(false));
+      this.#roster.addLane({}, takenTo);
+    }
+    return this.#methods.flatMap((method, lane) =>
       this.#record(
         lane,
         withTemporaries(() => method.push(blocks[lane])),

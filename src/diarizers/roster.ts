@@ -20,6 +20,8 @@ interface Lane {
   /** Speaker ids, by the method's number for the voice. */
   readonly ids: Map<number, string>;
   readonly timeline: Timeline;
+  /** The seconds of the recording that its method never got, by which that method's clock is behind. */
+  offset: number;
   phase: Phase;
   labelledTo: number;
   settledTo: number;
@@ -27,21 +29,43 @@ interface Lane {
 
 /** Turns the methods' voices and labels into the public speakers and segments, and keeps them for the result. */
 export class Roster {
-  readonly #lanes: Lane[];
+  readonly #lanes: Lane[] = [];
   readonly #speakers = new Map<string, Speaker>();
   /** The id that each merged one went into. */
   readonly #mergedInto = new Map<string, string>();
   #sentPhase: Phase | undefined;
 
-  constructor(origins: Lane['origin'][]) {
-    this.#lanes = origins.map((origin) => ({
+  get settledTo(): number {
+    return Math.min(...this.#lanes.map(({ settledTo }) => settledTo));
+  }
+
+  /** The lane's method will get the audio from `time` on. */
+  addLane(origin: Lane['origin'], time: number): void {
+    const from = roundToMilliseconds(time);
+    const timeline = new Timeline();
+    this.#lanes.push({
       origin,
       ids: new Map(),
-      timeline: new Timeline(),
+      timeline,
+      offset: from,
       phase: 'collecting',
-      labelledTo: 0,
-      settledTo: 0,
-    }));
+      labelledTo: from,
+      settledTo: from,
+    });
+  }
+
+  /** A time of the recording, on the clock of a lane's method. */
+  timeIn(lane: number, time: number): number {
+    return roundToMilliseconds(time - this.#lanes[lane].offset);
+  }
+
+  /** Moves time on without the methods, all of whose unsettled audio must be silence. */
+  skip(seconds: number): DiarizerEvent[] {
+    const from = Math.min(...this.#lanes.map(({ labelledTo }) => labelledTo));
+    for (const lane of this.#lanes)
+      for (const time of ['offset', 'labelledTo', 'settledTo'] as const)
+        lane[time] = roundToMilliseconds(lane[time] + seconds);
+    return this.#range(from, Infinity);
   }
 
   record(laneIndex: number, event: MethodEvent): DiarizerEvent[] {
@@ -74,7 +98,9 @@ export class Roster {
         ];
       }
       case 'labels': {
-        const [from, labelledTo, settledTo] = [event.from, event.to, event.settledTo].map(roundToMilliseconds);
+        const [from, labelledTo, settledTo] = [event.from, event.to, event.settledTo].map((time) =>
+          roundToMilliseconds(time + lane.offset),
+        );
         lane.timeline.replace(from, labelledTo, segmentsOf(lane, event.labels));
         lane.labelledTo = Math.max(lane.labelledTo, labelledTo);
         lane.settledTo = settledTo;
@@ -98,13 +124,12 @@ export class Roster {
     const lanes = this.#lanes;
     const to = Math.min(end, ...lanes.map(({ labelledTo }) => labelledTo));
     if (to <= from) return [];
-    const settled_to = Math.min(...lanes.map(({ settledTo }) => settledTo));
     return [
       {
         type: 'segments',
         from,
         to,
-        settled_to,
+        settled_to: this.settledTo,
         segments: lanes.flatMap(({ timeline }) => published(timeline, from, to)).sort(byStart),
       },
     ];
@@ -149,8 +174,8 @@ function idOf({ ids }: Lane, voice: number): string {
 
 function segmentsOf(lane: Lane, labels: Label[]): Segment[] {
   return labels.map(({ voice, start, end, ...rest }) => ({
-    start: roundToMilliseconds(start),
-    end: roundToMilliseconds(end),
+    start: roundToMilliseconds(start + lane.offset),
+    end: roundToMilliseconds(end + lane.offset),
     speaker: idOf(lane, voice),
     ...rest,
   }));

@@ -9,7 +9,7 @@ export async function* readMono(path: string, sampleRate: number): AsyncGenerato
     if (!stages) {
       const intake = new Intake(format, 1);
       const mix = mixedChannels(format, sampleRate);
-      stages = { intake, next: () => mix(intake.take())[0] };
+      stages = { intake, next: () => mix.push(intake.take())[0] };
     }
     stages.intake.push(samples);
     while (stages.intake.ready) yield stages.next();

@@ -5,6 +5,7 @@ import { resultSchema } from '../../src/protocol/result.js';
 import {
   added,
   between,
+  bleedOf,
   callOf,
   echoOf,
   interleaved,
@@ -164,6 +165,24 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
     expect(derOf(shifted, result.segments)).toBeLessThan(SLIGHT);
   });
 
+  it('passes hours of a gap in a few steps and messages', () => {
+    const diarizer = createDiarizer(options);
+    const events = [...diarizer.push(between(call.mono, 0, 16.4)), ...drain(diarizer)];
+    const during = diarizer.gap(4 * 3600);
+    let steps = 0;
+    for (; diarizer.busy; steps++) during.push(...diarizer.step());
+    // A training set of all the call takes in two hours of the gap.
+    if (options.its_seconds !== 'all') {
+      expect(during.length).toBeLessThan(20);
+      expect(steps).toBeLessThan(200);
+    }
+    events.push(...during, ...diarizer.push(between(call.mono, 16.4)), ...diarizer.end(), ...drain(diarizer));
+    const later = (one) => (one.start < 16.4 ? one : { ...one, start: one.start + 4 * 3600, end: one.end + 4 * 3600 });
+    expect(derOf(mono.result.segments.map(later), diarizer.result().segments)).toBeLessThan(2 * SLIGHT);
+    expect(spans(replay(events))).toEqual(spans(diarizer.result().segments));
+    expect(rangesOf(events).at(-1).to).toBe(SECONDS + 4 * 3600);
+  });
+
   it.each([NaN, Infinity])('refuses a sample of %s, and loses nothing', (value) => {
     const diarizer = createDiarizer(options, { sample_rate: RATE });
     diarizer.push(between(call.mono, 0, 2));
@@ -219,6 +238,25 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
       added(own, echoOf(overlapping.sides[1 - side], delay, decibels)),
     );
     expect(channelError(diarize([interleaved(...sides)], named, { channels: 2 }))).toBeLessThan(2 * SLIGHT);
+  });
+
+  it('finds one person at each of two microphones that hear each other', () => {
+    const sides = call.sides.map((own, side) => added(own, bleedOf(call.sides[1 - side], -5)));
+    const { result } = diarize([interleaved(...sides)], named, { channels: 2 });
+    const names = new Map(result.speakers.map(({ id, name }) => [id, name]));
+    const segments = result.segments.map((one) => ({ ...one, speaker: names.get(one.speaker) }));
+    expect(error({ segments })).toBeLessThan(2 * SLIGHT);
+    if (options.preset === 'tuned') expect(result.speakers).toHaveLength(2);
+    expect(result.warnings).toBeUndefined();
+  });
+
+  it.each([1, -0.9])('diarizes split channels as one signal if one is %d times the other', (gain) => {
+    const copy = call.mono.map((x) => gain * x);
+    const { result, events } = diarize([interleaved(call.mono, copy)], named, { channels: 2 });
+    expect(error(result)).toBeLessThan(0.2);
+    expect(result.speakers.filter(({ name, channel }) => name || channel !== undefined)).toEqual([]);
+    expect(result.warnings).toMatchObject([{ code: 'same_sound_on_channels' }]);
+    expect(spans(replay(events))).toEqual(spans(result.segments));
   });
 
   it('finds nobody on a silent channel', () => {

@@ -21,3 +21,11 @@ it.each([
 ])('refuses %j', (options, message) => {
   expect(() => createDiarizer({ ...telephone, ...options }, { channels: 2 })).toThrow(message);
 });
+
+it('refuses a format whose fields it does not know', () => {
+  expect(() => createDiarizer({}, { sampleRate: 48000 })).toThrow('Unknown option "sampleRate".');
+});
+
+it.each([new ArrayBuffer(8), new Int16Array(4), Buffer.alloc(8), [0, 1]])('refuses %o as samples', (samples) => {
+  expect(() => createDiarizer().push(samples)).toThrow(/must be a Float32Array/);
+});

@@ -5,7 +5,8 @@ import { replay } from '../support/diarize.js';
 import { segments } from '../support/segments.js';
 
 function twoChannels() {
-  const roster = new Roster([{ channel: 0 }, { channel: 1 }]);
+  const roster = new Roster();
+  for (const channel of [0, 1]) roster.addLane({ channel }, 0);
   for (const lane of [0, 1]) for (const voice of [0, 1]) roster.record(lane, { type: 'voice', voice });
   const label = (lane, from, to, settledTo, voice = 0) =>
     roster.record(lane, { type: 'labels', from, to, settledTo, labels: [{ start: from, end: to, voice }] });
@@ -60,7 +61,8 @@ it('reports the phase of the slowest channel, once', () => {
 });
 
 it("keeps a method's own ids apart between channels", () => {
-  const roster = new Roster([{ channel: 0 }, { channel: 1 }]);
+  const roster = new Roster();
+  for (const channel of [0, 1]) roster.addLane({ channel }, 0);
   const speakers = [0, 1].flatMap((lane) => roster.record(lane, { type: 'voice', voice: 0, id: 'male' }));
   expect(speakers.map(({ id }) => id)).toEqual(['male_0', 'male_1']);
 });

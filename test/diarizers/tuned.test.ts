@@ -173,6 +173,11 @@ describe('the number of speakers', () => {
     ]);
   });
 
+  it('is one for a named channel, unless more are allowed', () => {
+    const counts = [undefined, 5].map((max_speakers) => countOf([sample], { channel_names: 'room', max_speakers }));
+    expect(counts).toEqual([1, 3]);
+  });
+
   it('is at most two on a call, unless more are allowed', () => {
     expect([undefined, 3].map((max_speakers) => countOf([sample], { mode: 'telephone', max_speakers }))).toEqual([
       2, 3,

@@ -53,10 +53,11 @@ export class TunedMethod implements Method {
     private readonly options: TunedOptions,
     { oneParty, known }: TunedSettings,
   ) {
-    const { mode, speakers, max_speakers, latency, revise = true, gender } = options;
+    const { mode, speakers, max_speakers, latency, revise = true, gender, channel_names } = options;
     this.modelId = model.id;
     this.blockSeconds = BLOCK_SECONDS[latency === undefined ? 'batch' : latency < HASTY_LATENCY ? 'hasty' : 'live'];
-    const assumed = mode === 'open' ? undefined : oneParty ? 1 : 2;
+    const isOnePerson = oneParty && (mode === 'telephone' || channel_names !== undefined);
+    const assumed = isOnePerson ? 1 : mode === 'telephone' ? 2 : undefined;
     const most = speakers ?? max_speakers ?? assumed ?? MAX_SPEAKERS;
     this.#listener = withTemporaries(() => new Listener(model));
     this.#traits = new TraitReader(gender ? model.maleness : undefined, known);
