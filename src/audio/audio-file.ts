@@ -1,36 +1,21 @@
 import { open, stat } from 'node:fs/promises';
 import { WhospokeError } from '../errors.js';
 import { audioFormatSchema } from '../protocol/audio-format.js';
-import { codecs, type PcmFormat } from './encodings.js';
-import { decodeWithFfmpeg } from './ffmpeg.js';
+import { codecs } from './encodings.js';
 import { lender, PcmReader } from './pcm-reader.js';
+import type { AudioChunk, ReadSettings } from './reading.js';
+import { decodeTracks } from './tracks.js';
 import { checkWhole } from './truncation.js';
 import { isWav, MAX_WAV_HEADER_BYTES, parseWavHeader } from './wav-header.js';
+
+export type { AudioChunk, ReadSettings };
 
 /** Small enough that a chunk stays in the cache on its way through the pipeline. */
 const CHUNK_BYTES = 1 << 16;
 
-export interface AudioChunk {
-  /** Interleaved, full scale 1. */
-  samples: Float32Array;
-  /** The same for every chunk of a file. */
-  format: PcmFormat;
-  /** The length of the whole file, where its header gives one; for showing progress. */
-  expectedSeconds: number | undefined;
-}
-
-export interface ReadSettings {
-  /** What messages call the file, in place of its path. */
-  name?: string;
-  /** Stops the reading, and kills ffmpeg at once. The reader throws the signal's reason. */
-  signal?: AbortSignal;
-  /** Runs ffmpeg at the lowest priority. */
-  background?: boolean;
-}
-
 /**
  * Reads any recording, by its content, in at least one chunk: plain WAV in-process, the rest through ffmpeg. Some
- * files show that they were cut short only at their end, so an error can follow good chunks.
+ * files show that they were cut short or damaged only at their end, so an error can follow good chunks.
  */
 export async function* readAudioFile(path: string, settings: ReadSettings = {}): AsyncGenerator<AudioChunk> {
   for await (const chunk of scanAudioFile(path, settings)) yield { ...chunk, samples: chunk.samples.slice() };
@@ -43,7 +28,7 @@ export async function* scanAudioFile(path: string, settings: ReadSettings = {}):
   const seconds = plainWavSeconds(head, size);
   signal?.throwIfAborted();
   for await (const chunk of seconds === undefined
-    ? decodeWithFfmpeg(path, head, settings)
+    ? decodeTracks({ path, head }, settings)
     : readWav(path, head, seconds)) {
     yield chunk;
     signal?.throwIfAborted();
@@ -57,6 +42,7 @@ async function inspect(path: string, name: string): Promise<{ head: Buffer; size
   });
   if (!entry.isFile()) throw new WhospokeError('invalid_audio', `${name} is not a file.`);
   const { size } = entry;
+  if (size === 0) throw new WhospokeError('invalid_audio', `${name} is empty: it has 0 bytes.`);
   const handle = await open(path);
   try {
     const { buffer: head } = await handle.read({ buffer: Buffer.alloc(Math.min(size, MAX_WAV_HEADER_BYTES)) });
@@ -88,7 +74,6 @@ async function* readWav(path: string, buffer: Buffer, expectedSeconds: number): 
 
 /** The length of a WAV that needs no ffmpeg; undefined for any other file. */
 function plainWavSeconds(head: Buffer, size: number): number | undefined {
-  if (size === 0) return 0;
   if (!isWav(head)) return undefined;
   try {
     const header = parseWavHeader(head);

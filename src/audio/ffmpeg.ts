@@ -1,11 +1,15 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { constants, setPriority } from 'node:os';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { WhospokeError } from '../errors.js';
-import type { AudioChunk, ReadSettings } from './audio-file.js';
 import { containerOf } from './containers.js';
-import { FfmpegLog, playlistRefusal } from './ffmpeg-log.js';
+import { judgeDamage } from './damage.js';
+import { decoderFailed, FfmpegLog, playlistRefusal, type SoundTrack } from './ffmpeg-log.js';
+import { surveyFrames } from './frames.js';
+import type { AudioChunk, ReadSettings, Recording } from './reading.js';
 import { TimedPcmReader } from './timed-pcm.js';
 import { isWav, wavLayout } from './wav-header.js';
 
@@ -30,22 +34,25 @@ const PLAYLIST = /^(\xef\xbb\xbf)?\s*(#EXTM3U|\[playlist\]|ffconcat )/i;
 /** An MPEG programme stream, or a transport stream with packets of 188 or 192 bytes. */
 const MPEG_STREAM = /^(\0\0\cA\xba|(G.{187}){3}|(....G.{187}){3})/s;
 
-/** A file's first sound track, decoded by the system's ffmpeg. `head` is the start of the file. */
-export async function* decodeWithFfmpeg(
-  path: string,
-  head: Buffer,
-  { name = path, signal, background }: ReadSettings,
+type Choice =
+  /** The first track, if `proceeds` agrees once it has been told of them all. */
+  | { proceeds(tracks: SoundTrack[]): boolean }
+  /** One of several, at the rate and on the clock that they share. */
+  | { track: SoundTrack; among: SoundTrack[]; rate: number };
+
+/** One of a file's sound tracks, decoded by the system's ffmpeg. */
+export async function* decodeTrack(
+  { path, head }: Recording,
+  { name = path, signal, background, onWarning }: ReadSettings,
+  choice: Choice,
 ): AsyncGenerator<AudioChunk> {
   if (PLAYLIST.test(head.toString('latin1', 0, 64))) throw playlistRefusal(name);
+  signal?.throwIfAborted();
   const url = `file:${resolve(path)}`;
-  const ffmpeg = spawn('ffmpeg', argumentsFor(url, head), {
-    stdio: ['ignore', 'pipe', 'pipe'],
-    signal,
-    killSignal: 'SIGKILL',
-  });
-  let failure: NodeJS.ErrnoException | undefined;
+  const ffmpeg = await start(argumentsFor(url, head, choice), name, signal);
+  let failure: Error | undefined;
   ffmpeg.on('error', (error) => (failure ??= error));
-  const closed = new Promise<number | null>((done) => ffmpeg.on('close', done));
+  const closed = new Promise<number | string>((done) => ffmpeg.on('close', (code, cause) => done(code ?? `${cause}`)));
   // Only time spent waiting for ffmpeg counts, not time in which it waits for a slow reader.
   const awaited = async <Value>(next: Promise<Value>): Promise<Value> => {
     const timer = setTimeout(() => {
@@ -57,18 +64,31 @@ export async function* decodeWithFfmpeg(
   try {
     if (background && ffmpeg.pid) setPriority(ffmpeg.pid, constants.priority.PRIORITY_LOW);
     const log = new FfmpegLog(name, url);
-    createInterface(ffmpeg.stderr).on('line', (line) => log.read(line));
+    const listed = new Promise<void>((done) => {
+      createInterface(ffmpeg.stderr)
+        .on('line', (line) => {
+          log.read(line);
+          if (log.hasListedTracks) done();
+        })
+        .on('close', done);
+    });
     // These two have no timestamps, and the ones that ffmpeg makes up go wrong where files were joined.
     const reader = new TimedPcmReader(name, !['MP3', 'AAC'].includes(containerOf(head) ?? ''));
     const chunkOf = (samples: Float32Array) => ({ samples, format: reader.format, expectedSeconds: log.seconds });
     const output = ffmpeg.stdout[Symbol.asyncIterator]();
-    for (let next = await awaited(output.next()); !next.done; next = await awaited(output.next())) {
+    // Node throws away the output of a child that ends before anybody reads it.
+    const [first] = await awaited(Promise.all([output.next(), listed]));
+    if ('proceeds' in choice && !failure && !choice.proceeds(log.tracks)) return;
+    for (let next = first; !next.done; next = await awaited(output.next())) {
       for (const samples of reader.push(next.value)) yield chunkOf(samples);
     }
-    const exitCode = await awaited(closed);
+    const exit = await awaited(closed);
     signal?.throwIfAborted();
-    if (failure) throw failure.code === 'ENOENT' ? missingFfmpeg(name) : failure;
-    log.check(exitCode, reader.seconds);
+    if (failure) throw failure;
+    log.checkExit(exit, reader.seconds);
+    const warning = judgeDamage(name, log, reader, await surveyFrames(path, log.demuxer, signal));
+    log.checkLength(reader.seconds);
+    if (warning) onWarning?.(warning);
     yield chunkOf(reader.flush());
   } finally {
     ffmpeg.kill('SIGKILL');
@@ -77,7 +97,22 @@ export async function* decodeWithFfmpeg(
   }
 }
 
-function argumentsFor(url: string, head: Buffer): string[] {
+async function start(
+  args: string[],
+  name: string,
+  signal: AbortSignal | undefined,
+): Promise<ChildProcessByStdio<null, Readable, Readable>> {
+  try {
+    const ffmpeg = spawn('ffmpeg', args, { stdio: ['ignore', 'pipe', 'pipe'], signal, killSignal: 'SIGKILL' });
+    if (ffmpeg.pid === undefined) throw (await once(ffmpeg, 'error'))[0];
+    return ffmpeg;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw code === 'ENOENT' ? missingFfmpeg(name) : decoderFailed(name, message);
+  }
+}
+
+function argumentsFor(url: string, head: Buffer, choice: Choice): string[] {
   const input = [
     '-nostdin -hide_banner -nostats -loglevel repeat+level+info -filter_threads 1 -threads 1',
     `-protocol_whitelist file -format_whitelist ${FORMATS}`,
@@ -88,13 +123,20 @@ function argumentsFor(url: string, head: Buffer): string[] {
   // ffmpeg 5 takes these samples for little-endian ones, and gives noise.
   const bigEndian = container === 'big-endian WAV' && bigEndianCodec(head);
   if (bigEndian) input.push(`-c:a ${bigEndian}`);
-  const rates = DOWNSAMPLED.includes(container) ? SPEECH_RATES : ALL_RATES;
+  // WavPack decodes any bytes to some sound, and only its checksums show that it is the wrong one.
+  if (head.toString('latin1', 0, 4) === 'wvpk') input.push('-err_detect crccheck');
+  const isShared = 'track' in choice;
+  const rates = isShared ? choice.rate : DOWNSAMPLED.includes(container) ? SPEECH_RATES : ALL_RATES;
+  const mapOf = (track?: SoundTrack) => `-map 0:${track?.stream ?? 'a:0'}`;
   const output = [
-    `-map 0:a:0 -af ${RESAMPLE},aformat=sample_fmts=flt:sample_rates=${rates} -c:a pcm_f32le`,
+    `${mapOf(isShared ? choice.track : undefined)} -af ${RESAMPLE},aformat=sample_fmts=flt:sample_rates=${rates} -c:a pcm_f32le`,
     '-map_metadata -1 -map_chapters -1 -live 1 -write_crc32 0 -cluster_size_limit 262144 -f matroska pipe:1',
   ];
   // Here ffmpeg starts the clock at the first stream that it uses, and a player starts it at the picture.
-  if (MPEG_STREAM.test(head.toString('latin1', 0, 576))) output.push('-map 0:a:0 -map 0:v:0? -c copy -f null -');
+  if (MPEG_STREAM.test(head.toString('latin1', 0, 576)) || (isShared && container === 'Ogg')) {
+    const sound = isShared ? choice.among.filter(({ rate }) => rate > 0).map(mapOf) : [mapOf()];
+    output.push(...sound, '-map 0:v:0? -c copy -f null -');
+  }
   return [...input.join(' ').split(' '), '-i', url, ...output.join(' ').split(' ')];
 }
 

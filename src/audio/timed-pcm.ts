@@ -22,6 +22,8 @@ const LONGEST_OVERLAP_SECONDS = 1;
 /** Lays the float packets of a Matroska stream, cut anywhere, on the clock that a player shows. */
 export class TimedPcmReader {
   readonly format: PcmFormat = { sample_rate: 0, channels: 1, encoding: 'pcm_f32le' };
+  /** The silence that was put in after the sound began: its length, and where the first of it starts. */
+  readonly holes = { seconds: 0, start: 0 };
   #rest: Buffer = Buffer.alloc(0);
   #clusterMilliseconds = 0;
   #lastSeconds = -Infinity;
@@ -73,6 +75,10 @@ export class TimedPcmReader {
       throw this.#refusal(`has a hole of more than ${MAX_GAP_SECONDS / 3600} hours in its sound`);
     const shift =
       Math.abs(lead) > JITTER_SECONDS && lead > -LONGEST_OVERLAP_SECONDS ? Math.round(lead * sample_rate) : 0;
+    if (shift > 0 && this.#frames > 0) {
+      this.holes.start ||= this.seconds;
+      this.holes.seconds += lead;
+    }
     if (shift > 0) yield* this.#append(shift * channels);
     const kept = packet.subarray(Math.max(0, -shift) * channels * SAMPLE_BYTES);
     yield* this.#append(kept.length / SAMPLE_BYTES, kept);

@@ -1,6 +1,8 @@
 import type { FileHandle } from 'node:fs/promises';
 import { WhospokeError } from '../errors.js';
 import { containerOf } from './containers.js';
+import { damaged } from './damage.js';
+import { oggPageBytes } from './frames.js';
 import { isPlaceholder, isWav, wavLayout } from './wav-header.js';
 
 export interface OpenFile {
@@ -13,12 +15,15 @@ export interface OpenFile {
 /** How many of a file's top-level parts are followed. Past that, ffmpeg's own complaints have to do. */
 const MAX_PARTS = 100_000;
 const MAX_OGG_PAGE_BYTES = 65_307;
-const OGG_HEADER_BYTES = 27;
+/** Every header that is read here fits in this. */
+const SMALLEST_FILE_BYTES = 27;
+/** Less than this after the last fragment of an MP4 is padding or a tag. */
+const MP4_TRAILER_BYTES = 1024;
 const MP4_BOX = /^(ftyp|styp|moov|moof|mdat|sidx|free|skip|wide|uuid|meta|udta|pdin|emsg|prft)$/;
 const ASF_FILE_PROPERTIES = Buffer.from('a1dcab8c47a9cf118ee400c00c205365', 'hex');
 
 /** By container, the least size that a whole file can have; 0 when it was written as a stream and cannot tell. */
-const ANNOUNCED_BYTES: Partial<Record<string, (file: OpenFile) => number | Promise<number>>> = {
+const ANNOUNCED_BYTES: Partial<Record<string, (file: OpenFile, name: string) => number | Promise<number>>> = {
   AIFF: ({ head }) => known(head.readUInt32BE(4)),
   AVI: ({ head }) => known(head.readUInt32LE(4)),
   'big-endian WAV': ({ head }) => known(head.readUInt32BE(4)),
@@ -39,8 +44,8 @@ export function truncated(name: string, evidence: string): WhospokeError {
 /** Throws if a file is smaller than its container says. What takes decoding to find is left to `FfmpegLog`. */
 export async function checkWhole(file: OpenFile, name: string): Promise<void> {
   const { head, size } = file;
-  const measure = isWav(head) ? wavBytes : size >= OGG_HEADER_BYTES && ANNOUNCED_BYTES[containerOf(head) ?? ''];
-  const announced = measure ? await measure(file) : 0;
+  const measure = isWav(head) ? wavBytes : size >= SMALLEST_FILE_BYTES && ANNOUNCED_BYTES[containerOf(head) ?? ''];
+  const announced = measure ? await measure(file, name) : 0;
   if (announced > size)
     throw truncated(name, `it has ${size} bytes, and its container announces at least ${announced}`);
 }
@@ -74,13 +79,21 @@ function asfBytes({ head }: OpenFile): number {
   return isStream ? 0 : knownLong(head.readBigUInt64LE(at + 40));
 }
 
-function mp4Bytes(file: OpenFile): Promise<number> {
-  return endOfParts(file, 0, 8, (box) => {
+async function mp4Bytes(file: OpenFile, name: string): Promise<number> {
+  let isFragmented = false;
+  let type = '';
+  const end = await endOfParts(file, 0, 8, (box) => {
+    type = box.toString('latin1', 4, 8);
+    isFragmented ||= type === 'moof';
     // Phones append data of their own, which is no box.
-    if (!MP4_BOX.test(box.toString('latin1', 4, 8))) return false;
+    if (!MP4_BOX.test(type)) return false;
     const size = box.readUInt32BE(0);
     return size === 1 ? knownLong(box.readBigUInt64BE(8)) : size;
   });
+  // Fragments are found only through one another, so ffmpeg takes a broken one for the end.
+  if (isFragmented && !/^[\w ]{4}$/.test(type) && file.size - end > MP4_TRAILER_BYTES)
+    throw damaged(name, `its fragments break off at byte ${end} of ${file.size}`);
+  return end;
 }
 
 /** Follows parts that each open with their size, for as long as `sizeOf` knows it, and returns where the last ends. */
@@ -104,8 +117,5 @@ async function oggBytes({ handle, size }: OpenFile): Promise<number> {
   const tailOffset = size - tail.length;
   await handle.read(tail, 0, tail.length, tailOffset);
   const page = tail.lastIndexOf('OggS\0');
-  if (page < 0) return 0;
-  const table = page + OGG_HEADER_BYTES;
-  const body = table + (tail[table - 1] ?? 0);
-  return tailOffset + tail.subarray(table, body).reduce((end, bytes) => end + bytes, body);
+  return page < 0 ? 0 : tailOffset + page + oggPageBytes(tail, page);
 }

@@ -1,7 +1,7 @@
 import { type ReadSettings, scanAudioFile } from '../audio/audio-file.js';
 import { WhospokeError } from '../errors.js';
 import type { OptionsInput } from '../protocol/options.js';
-import type { Result } from '../protocol/result.js';
+import type { Result, Warning } from '../protocol/result.js';
 import { createDiarizer, type DiarizerSettings } from './create.js';
 import type { Diarizer, Voiceprint } from './diarizer.js';
 
@@ -30,13 +30,19 @@ export async function voiceprintOfFile(path: string, settings: Omit<FileSettings
 async function hearFile(path: string, options: OptionsInput, settings: FileSettings): Promise<Diarizer> {
   const batch = { ...settings, batch: true };
   let diarizer: Diarizer | undefined;
-  for await (const { samples, format, expectedSeconds } of scanAudioFile(path, settings)) {
+  const warnings: Warning[] = [];
+  function onWarning(warning: Warning): void {
+    warnings.push(warning);
+    settings.onWarning?.(warning);
+  }
+  for await (const { samples, format, expectedSeconds } of scanAudioFile(path, { ...settings, onWarning })) {
     diarizer ??= createDiarizer(options, format, batch);
     diarizer.push(samples);
     while (diarizer.busy) diarizer.step();
     if (expectedSeconds) settings.onProgress?.(Math.min(1, diarizer.duration / expectedSeconds));
   }
   diarizer ??= createDiarizer(options, {}, batch);
+  for (const warning of warnings) diarizer.warn(warning);
   diarizer.end();
   while (diarizer.busy) diarizer.step();
   return diarizer;

@@ -29,8 +29,11 @@ describe('without ffmpeg', () => {
     expect(expectedSeconds).toBe(seconds);
   });
 
-  it('reads nothing from an empty file', async () => {
-    expect((await readAlone(saved('a.wav', ''))).samples).toEqual([]);
+  it('refuses a file of 0 bytes', async () => {
+    await expect(readAlone(saved('a.wav', ''))).rejects.toMatchObject({
+      code: 'invalid_audio',
+      message: expect.stringContaining('a.wav is empty'),
+    });
   });
 
   it('says how to install it when it is needed', async () => {

@@ -13,5 +13,5 @@ it.each([
 ])('refuses what ffmpeg %s read only in part, though it exits with 0: %s', (_, line, message) => {
   const log = new FfmpegLog('a', 'file:/a');
   log.read(line);
-  expect(() => log.check(0, 2)).toThrow(message);
+  expect(() => log.checkExit(0, 2)).toThrow(message);
 });

@@ -54,6 +54,32 @@ describe.skipIf(process.platform === 'win32')('the ffmpeg process', () => {
     expectGone(pid);
   });
 
+  it.runIf(needs('ffmpeg')).each(['SIGKILL', 'SIGTERM', 'SIGINT'])('does not blame the file for %s', async (cause) => {
+    const path = made('a.flac', '-t 120', '-f lavfi -i sine');
+    const started = standIn('ffmpeg "$@"');
+    const chunks = readAudioFile(path);
+    await chunks.next();
+    process.kill(await started, cause);
+    const rest = async () => {
+      for await (const _ of chunks);
+    };
+    await expect(rest()).rejects.toMatchObject({ code: 'decoder_failed' });
+  });
+
+  it.runIf(needs('ffmpeg') && process.platform === 'linux')(
+    'does not blame the file for a lack of memory',
+    async () => {
+      const path = made('a.flac');
+      void standIn(`sh -c 'ulimit -v 20000; exec ffmpeg "$@"' sh "$@"`);
+      await expect(read(path)).rejects.toMatchObject({ code: 'decoder_failed' });
+    },
+  );
+
+  it('does not blame the file when it cannot be started', async () => {
+    vi.stubEnv('PATH', scratchFolder({ ffmpeg: 'not a program' }));
+    await expect(read(saved('a', 'fLaC'))).rejects.toMatchObject({ code: 'decoder_failed' });
+  });
+
   it.runIf(needs('ffmpeg'))('ends with a reader that stops early', async () => {
     const path = made('a.flac', '-t 60', '-f lavfi -i sine');
     const started = standIn('ffmpeg "$@"');

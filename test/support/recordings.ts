@@ -9,7 +9,9 @@ export const TONE = '-f lavfi -i aevalsrc=floor(t)*sin(2*PI*440*t)/2:s=16000:d=2
 /** All of a file. `onsets` are the times at which a tone starts, to the nearest 20 ms. */
 export async function read(path, settings?) {
   const chunks = [];
-  for await (const chunk of readAudioFile(path, settings)) chunks.push(chunk);
+  const warnings = [];
+  const onWarning = (warning) => warnings.push(warning);
+  for await (const chunk of readAudioFile(path, { onWarning, ...settings })) chunks.push(chunk);
   const samples = chunks.flatMap((chunk) => [...chunk.samples]);
   const { format, expectedSeconds } = chunks.at(-1);
   const perSecond = format.channels * format.sample_rate;
@@ -17,7 +19,7 @@ export async function read(path, settings?) {
   const onsets = loud
     .filter((index, place) => place === 0 || index - loud[place - 1] > perSecond / 5)
     .map((index) => Math.round((50 * index) / perSecond) / 50);
-  return { samples, onsets, format, expectedSeconds, seconds: samples.length / perSecond };
+  return { samples, onsets, warnings, format, expectedSeconds, seconds: samples.length / perSecond };
 }
 
 export const saved = (name, content) => join(scratchFolder({ [name]: content }), name);
