@@ -35,7 +35,7 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
       : { diarize: (path, onProgress) => diarizeFile(path, options, { model, onProgress }) };
   await withProgress(async (report, print) => {
     let filesDone = 0;
-    async function run(input: Input): Promise<{ text: string; failed?: true }> {
+    async function run(input: Input): Promise<{ text?: string; notes: string[]; failed?: true }> {
       const { path } = input;
       let done = 0;
       function advance(share: number): void {
@@ -43,18 +43,23 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
         done = share;
         report(filesDone / inputs.length, path);
       }
+      const note = (kind: string, { message }: { message: string }) =>
+        `${kind}: ${message.includes(path) ? '' : `${path}: `}${message}\n`;
       try {
-        return { text: await deliver(input, await engine.diarize(path, advance)) };
+        const result = await engine.diarize(path, advance);
+        const notes = (result.warnings ?? []).map((warning) => note('warning', warning));
+        return { text: await deliver(input, result), notes };
       } catch (error) {
         if (!isUserError(error)) throw error;
-        return { text: `error: ${error.message.includes(path) ? '' : `${path}: `}${error.message}\n`, failed: true };
+        return { notes: [note('error', error)], failed: true };
       } finally {
         advance(1);
       }
     }
     const backpressure = concurrency + MAX_UNPRINTED_RESULTS;
-    for await (const { text, failed } of pMapIterable(inputs, run, { concurrency, backpressure })) {
-      if (text) print(failed ? process.stderr : process.stdout, text);
+    for await (const { text, notes, failed } of pMapIterable(inputs, run, { concurrency, backpressure })) {
+      if (text) print(process.stdout, text);
+      for (const note of notes) print(process.stderr, note);
       if (failed) process.exitCode = 1;
     }
   }).finally(() => engine.close?.());

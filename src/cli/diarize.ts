@@ -9,7 +9,7 @@ import { type ExportFormat, exportFormats, exportResult, exportTypes } from '../
 import { oneLine } from '../timeline/labels.js';
 import { drawChart, screenOf } from './chart.js';
 import { addFlags, readFlags } from './flags.js';
-import { type Input, listInputs } from './inputs.js';
+import { describePassedOver, type Input, listInputs } from './inputs.js';
 
 interface Flags {
   format: ExportFormat;
@@ -36,7 +36,8 @@ export function diarizeCommand(): Command {
     const model = typeof options.model === 'string' ? await loadModel(options.model) : undefined;
     const resolved = resolveOptions(withPresetOf(model, options), { batch: true });
 
-    const inputs = await listInputs(names);
+    const { inputs, passedOver } = await listInputs(names);
+    if (passedOver.length > 0) console.error(describePassedOver(passedOver));
     const targetOf = ({ stem }: Input) =>
       out === undefined ? undefined : join(out, `${stem}.${exportTypes[format].extension}`);
     const pending = inputs.filter((input) => !(skipExisting && existsSync(targetOf(input) ?? '')));

@@ -1,10 +1,16 @@
 import { readdir, stat } from 'node:fs/promises';
-import { dirname, extname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { WhospokeError } from '../errors.js';
 
 /** What counts as a recording inside a folder. A file that is named outright is judged by its content. */
-const RECORDING =
-  /\.(3gp|aac|aif[cf]?|amr|au|avi|caf|flac|gsm|m4[abv]|mk[av]|mov|mp[234]|mpe?g|og[agv]|opus|sph|w64|wav|webm|wm[av])$/i;
+const EXTENSIONS = new Set(
+  `3g2 3ga 3gp 3gpp aac ac3 adts aif aifc aiff amr ape asf au avi awb bwf caf dss eac3 ec3 f4a f4v flac flv g722 gsm m2a
+  m2t m2ts m4a m4b m4r m4v mka mkv mov mp1 mp2 mp3 mp4 mpa mpeg mpg mpga mts mxf nist oga ogg ogv ogx opus qt qta rf64
+  snd sph spx ts vob voc w64 wav wave weba webm wma wmv wv`.split(/\s+/),
+);
+/** macOS keeps a file's attributes under its name with this before it, on other systems' disks and in archives. */
+const ATTRIBUTES_PREFIX = '._';
+const MAX_LISTED_KINDS = 8;
 
 export interface Input {
   path: string;
@@ -12,13 +18,21 @@ export interface Input {
   stem: string;
 }
 
-/** Lists the recordings that files and folders name, mirroring their places below the folder that holds them all. */
-export async function listInputs(names: string[]): Promise<Input[]> {
+/**
+ * Lists the recordings that files and folders name, mirroring their places below the folder that holds them all, and
+ * the folders' other files.
+ */
+export async function listInputs(names: string[]): Promise<{ inputs: Input[]; passedOver: string[] }> {
   const paths = new Map<string, string>();
   const folders: string[] = [];
+  const others = new Map<string, string>();
   for (const name of names) {
-    const isFolder = (await stat(name).catch(() => undefined))?.isDirectory();
-    const found = isFolder ? await recordingsIn(name) : [name];
+    const isFolder = await isDirectory(name);
+    const files = isFolder ? await filesIn(name) : [name];
+    const found = isFolder ? files.filter(isRecording) : files;
+    if (found.length === 0)
+      throw new WhospokeError('not_found', `${name} holds no recordings. ${describePassedOver(files)}`.trim());
+    for (const path of files) others.set(resolve(path), path);
     for (const path of found) paths.set(resolve(path), path);
     folders.push(resolve(isFolder ? name : dirname(name)));
   }
@@ -36,11 +50,41 @@ export async function listInputs(names: string[]): Promise<Input[]> {
     for (const name of new Set([place.toLowerCase(), stem.toLowerCase()]))
       claims.set(name, (claims.get(name) ?? 0) + 1);
   }
-  return inputs.map(({ path, place, stem }) => ({ path, stem: claims.get(stem.toLowerCase()) === 1 ? stem : place }));
+  return {
+    inputs: inputs.map(({ path, place, stem }) => ({
+      path,
+      stem: claims.get(stem.toLowerCase()) === 1 ? stem : place,
+    })),
+    passedOver: [...others].filter(([absolute]) => !paths.has(absolute)).map(([, path]) => path),
+  };
 }
 
-async function recordingsIn(folder: string): Promise<string[]> {
-  const found = (await readdir(folder, { recursive: true })).filter((name) => RECORDING.test(name)).sort();
-  if (found.length === 0) throw new WhospokeError('not_found', `${folder} holds no recordings.`);
-  return found.map((name) => join(folder, name));
+/** Says how many files of each kind were not taken for recordings; nothing if there are none. */
+export function describePassedOver(paths: string[]): string {
+  if (paths.length === 0) return '';
+  const counts = new Map<string, number>();
+  for (const path of paths) {
+    const kind = basename(path).startsWith(ATTRIBUTES_PREFIX)
+      ? '._*'
+      : extname(path).toLowerCase() || 'with no extension';
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  }
+  const kinds = [...counts].sort(([, a], [, b]) => b - a).map(([kind, count]) => `${count} ${kind}`);
+  const listed = kinds.length > MAX_LISTED_KINDS ? [...kinds.slice(0, MAX_LISTED_KINDS), 'and others'] : kinds;
+  const files = paths.length === 1 ? '1 file that is' : `${paths.length} files that are`;
+  return `Passed over ${files} not named like a recording (${listed.join(', ')}). To read such a file, give its name.`;
+}
+
+function isRecording(path: string): boolean {
+  return EXTENSIONS.has(extname(path).slice(1).toLowerCase()) && !basename(path).startsWith(ATTRIBUTES_PREFIX);
+}
+
+async function isDirectory(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+async function filesIn(folder: string): Promise<string[]> {
+  const paths = (await readdir(folder, { recursive: true })).sort().map((name) => join(folder, name));
+  const areFolders = await Promise.all(paths.map(isDirectory));
+  return paths.filter((_, index) => !areFolders[index]);
 }

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diarizeFile } from '../../src/index.js';
 import { runCli } from '../support/cli.js';
+import { needs } from '../support/needs.js';
+import { made } from '../support/recordings.js';
 import { samplePath } from '../support/sample.js';
 import { scratchFolder } from '../support/scratch.js';
 import { wavFile } from '../support/wav.js';
@@ -49,6 +51,32 @@ test('--out mirrors folders, and keeps apart inputs that share a name', async ()
   expect(readFileSync(join(cwd, 'out/a/my call.rttm'), 'utf8')).toBe('kept');
 });
 
+test.runIf(needs('ffmpeg'))('reads every kind of recording in a folder, and counts the other files', async () => {
+  const kinds = { flv: '-ar 22050', ac3: '-ar 32000', wv: '-y', ts: '-y', MTS: '-f mpegts', weba: '-f webm' };
+  const picture = { mxf: '-f lavfi -i color=s=16x16:d=2:r=25 -ar 48000' };
+  const recordings = Object.entries({ ...kinds, ...picture }).map(([kind, output]) => [
+    `in/${kind}.${kind}`,
+    readFileSync(made(`a.${kind}`, output)),
+  ]);
+  const others = { 'in/._a.mp3': 'attributes', 'in/album.mp3/a.txt': '', 'in/b.txt': '', 'in/empty.mp3': '' };
+  const cwd = scratchFolder({ ...Object.fromEntries(recordings), ...others });
+  const { stderr, status } = await runCli(['diarize', 'in', '--out', 'out'], { cwd });
+  expect(readdirSync(join(cwd, 'out'))).toHaveLength(recordings.length);
+  expect(stderr).toMatch(/^Passed over 3 files .*\(2 \.txt, 1 \._\*\).*\nerror: in.empty\.mp3 is empty.*\n$/);
+  expect(status).toBe(1);
+});
+
+test.runIf(needs('ffmpeg'))("prints a result's warnings, which an export cannot carry", async () => {
+  const bytes = readFileSync(made('a.m4a', '-t 10', `-i ${samplePath}`)).fill(0, 30_000, 40_000);
+  const cwd = scratchFolder({ 'a.m4a': bytes });
+  const { stdout, stderr, status } = await runCli(['diarize', 'a.m4a', '--format', 'rttm'], { cwd });
+  expect({ stdout, stderr, status }).toEqual({
+    stdout: expect.stringMatching(/^SPEAKER/),
+    stderr: expect.stringMatching(/^warning: a\.m4a is damaged: .*\n$/),
+    status: 0,
+  });
+});
+
 test('goes on past a bad file, and fails at the end', async () => {
   const { stdout, stderr, status } = await runCli(['diarize', 'absent.wav', samplePath]);
   expect({ stderr, status }).toEqual({ stderr: 'error: absent.wav does not exist.\n', status: 1 });
@@ -79,7 +107,7 @@ test('many files give, in order, what each gives alone, with a model file too', 
   const alone = async (name) =>
     JSON.parse((await runCli(['diarize', name, '--model', 'mine.whospoke'], { cwd })).stdout);
   const { stdout, stderr } = await runCli(['diarize', '.', '--model', 'mine.whospoke'], { cwd });
-  expect(stderr).toBe('');
+  expect(stderr).toMatch(/^Passed over 1 file .*\(1 \.whospoke\).*\n$/);
   const [full, empty] = [await alone('a.wav'), await alone('b.wav')];
   expect(stdout.split(/^(?=\{)/m).map((text) => JSON.parse(text))).toEqual([
     { file: 'a.wav', ...full },
