@@ -27,7 +27,7 @@ interface Plan {
 export async function streamRecording(file: string, { url, options, realtime, rawFormat }: Plan): Promise<Result> {
   const chunks = rawFormat
     ? readRaw(file === '-' ? process.stdin : createReadStream(file), rawFormat)
-    : scanAudioFile(file);
+    : scanAudioFile(file, { onWarning: ({ message }) => console.error(`warning: ${message}`) });
   // Both readers give at least one chunk, and the session cannot open before it has shown the format.
   const first: AudioChunk = (await chunks.next()).value;
   const { sample_rate, channels, encoding } = first.format;
