@@ -75,7 +75,7 @@ export async function startPostgres(...settings: string[]) {
   const url = `postgres://whospoke:${password}@127.0.0.1:${port}/postgres`;
   const all = [`port=${port}`, 'listen_addresses=127.0.0.1', 'unix_socket_directories=', ...settings];
   const command = [postgresProgram('postgres'), '-D', 'data', ...all.flatMap((setting) => ['-c', setting])];
-  const start = () => startProgram(command, options, () => runSql(url, 'select 1'));
+  const start = () => startProgram(command, options, () => runSql(url.replace(/postgres$/, 'template1'), 'select 1'));
   let stop = await start();
   return {
     url,
@@ -97,13 +97,14 @@ export async function startS3() {
   const names = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
   const ports = await freePorts(names.length);
   const flags = '-s3 -dir=. -ip=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=256 -volume.max=100';
-  const quiet = '-s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=filer.sock';
+  const sockets = ['-s3.port.iceberg=0', '-s3.localSocket=s3.sock', '-filer.localSocket=filer.sock'];
+  const addressFlags = [...sockets, ...names.map((name, i) => `-${name}=${ports[i]}`)];
   const [accessKeyId, secretAccessKey] = ['whospoke', randomBytes(16).toString('hex')];
   const endpoint = `http://127.0.0.1:${ports[0]}/audio`;
   const bucket = new S3mini({ endpoint, region: 'us-east-1', accessKeyId, secretAccessKey });
   const env = { AWS_ACCESS_KEY_ID: accessKeyId, AWS_SECRET_ACCESS_KEY: secretAccessKey };
   const stop = await startProgram(
-    ['weed', 'server', ...`${flags} ${quiet}`.split(' '), ...names.map((name, i) => `-${name}=${ports[i]}`)],
+    ['weed', 'server', ...flags.split(' '), ...addressFlags],
     { cwd: folder, env: { ...process.env, ...env } },
     async () => {
       await bucket.createBucket();
@@ -112,6 +113,11 @@ export async function startS3() {
     },
   );
   return {
+    folder,
+    addressFlags,
+    filerPort: ports[names.indexOf('filer.port')],
+    /** Leaves the folder as it is. */
+    halt: () => stop('SIGKILL'),
     settings: { s3_url: endpoint, s3_access_key_id: accessKeyId, s3_secret_access_key: secretAccessKey },
     async close(): Promise<void> {
       await stop('SIGKILL');

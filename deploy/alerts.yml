@@ -21,7 +21,7 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations:
-          summary: "{{ $labels.instance }} cannot reach PostgreSQL. Its log gives the cause."
+          summary: "{{ $labels.instance }} cannot write to its database or its folders. Its log gives the cause."
       - alert: WhospokeFull
         expr: increase(whospoke_sessions_refused_total{code="server_full"}[5m]) > 0
         labels: { severity: critical }

@@ -1,9 +1,11 @@
+import { join } from 'node:path';
 import type { BaseLogger } from 'pino';
 import { WhospokeError } from '../errors.js';
 import { bullQueues, migrateQueues } from '../queue/bullmq.js';
 import type { OpenQueue } from '../queue/queue.js';
-import { AudioFolder } from '../store/audio-store.js';
+import { AudioFolder, type AudioStore } from '../store/audio-store.js';
 import { postgresPool } from '../store/postgres.js';
+import { settleTls } from '../store/postgres-tls.js';
 import { AudioBucket } from '../store/s3-audio.js';
 import { prepareSharedStore, sharedDatabase } from '../store/shared-store.js';
 import { Store } from '../store/store.js';
@@ -15,21 +17,28 @@ export async function joinCluster(
   { databaseUrl, audio: place, timeoutSeconds }: Cluster,
   log: Pick<BaseLogger, 'error' | 'warn'>,
 ): Promise<{ store: Store; openQueue: OpenQueue }> {
-  const audio = typeof place === 'string' ? await AudioFolder.open(place) : new AudioBucket(place);
-  const setUp = postgresPool(databaseUrl, { patient: true });
   try {
-    const db = sharedDatabase(setUp);
-    // One node at a time. BullMQ's own lock is not enough: whoever waits for it may then miss the schema just made.
-    await inTurn(db, 'set-up', async () => {
-      await prepareSharedStore(db, audio);
-      await migrateQueues(setUp);
-    });
+    const url = await settleTls(databaseUrl);
+    const audio = await setUp(url, place);
+    const pool = postgresPool(url);
+    return { store: new Store(sharedDatabase(pool), audio, log), openQueue: bullQueues(pool, timeoutSeconds, log) };
   } catch (error) {
     if (error instanceof WhospokeError) throw error;
     throw new WhospokeError('invalid_store', `Cannot join the cluster. ${(error as Error).message}`);
-  } finally {
-    await setUp.end();
   }
-  const pool = postgresPool(databaseUrl);
-  return { store: new Store(sharedDatabase(pool), audio), openQueue: bullQueues(pool, timeoutSeconds, log) };
+}
+
+function setUp(url: string, place: Cluster['audio']): Promise<AudioStore> {
+  const openPlace = async (folder: string) =>
+    typeof place === 'string'
+      ? AudioFolder.open(join(place, folder))
+      : new AudioBucket({ ...place, prefix: place.prefix + folder });
+  const pool = postgresPool(url, { patient: true });
+  const db = sharedDatabase(pool);
+  // One node at a time. BullMQ's own lock is not enough: whoever waits for it may then miss the schema just made.
+  return inTurn(db, 'set-up', async () => {
+    const audio = await prepareSharedStore(db, openPlace);
+    await migrateQueues(pool);
+    return audio;
+  }).finally(() => pool.end());
 }

@@ -1,7 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { WhospokeError } from '../errors.js';
-import { storeUnavailable } from '../store/faults.js';
 import type { NodeMetrics } from './node-metrics.js';
 import { problemResponse, sendProblem } from './problems.js';
 import type { StoreHealth } from './store-health.js';
@@ -39,12 +38,12 @@ export function addOperationsRoutes(app: FastifyInstance, { metrics, health, ref
         summary: 'Whether new sessions and jobs would be served',
         response: {
           200: okSchema,
-          503: problemResponse('It is full, shutting down, or without a worker thread or its database.'),
+          503: problemResponse('It is full, shutting down, without a worker thread, or unable to write to its store.'),
         },
       },
     },
     async (_request, reply) => {
-      const problem = refusal?.() ?? ((await health.isUp()) ? undefined : storeUnavailable);
+      const problem = refusal?.() ?? (await health.refusal());
       return problem ? sendProblem(reply, 503, problem) : reply.send({ status: 'ok' });
     },
   );

@@ -1,13 +1,17 @@
 import type { BaseLogger } from 'pino';
+import { WhospokeError } from '../errors.js';
+import { isDiskFull, storeUnavailable } from '../store/faults.js';
 import type { Store } from '../store/store.js';
 
 /** Shorter than a probe or a scrape waits. */
 const ANSWER_MILLISECONDS = 2000;
 
-/** Whether the database answers now. */
+const diskFull = new WhospokeError('disk_full', "The server's disk is full. Erasing still works.", 5);
+
+/** Whether the store takes writes now. */
 export class StoreHealth {
-  /** Anyone may ask /readyz, so those who ask together share one query. */
-  #asking: Promise<boolean> | undefined;
+  /** Anyone may ask /readyz, so those who ask together share one check, and one that hangs gets no company. */
+  #checking: Promise<Error | undefined> | undefined;
   #wasUp = true;
 
   constructor(
@@ -16,26 +20,35 @@ export class StoreHealth {
   ) {}
 
   async isUp(): Promise<boolean> {
-    // The embedded store is a part of this process.
-    if (!this.store.isShared) return true;
-    this.#asking ??= this.#ask().finally(() => (this.#asking = undefined));
-    return this.#asking;
+    return !(await this.refusal());
   }
 
-  async #ask(): Promise<boolean> {
-    const fault = await new Promise<string | undefined>((resolve) => {
-      const timer = setTimeout(resolve, ANSWER_MILLISECONDS, `No answer came in ${ANSWER_MILLISECONDS} ms.`);
-      void this.store
-        .ping()
-        .then(
-          () => resolve(undefined),
-          ({ message }: Error) => resolve(message),
-        )
-        .finally(() => clearTimeout(timer));
-    });
-    if (fault && this.#wasUp) this.log.error({ reason: fault }, 'database lost');
-    if (!fault && !this.#wasUp) this.log.info('database is back');
+  /** What a client is told, if it does not. */
+  async refusal(): Promise<WhospokeError | undefined> {
+    const fault = await this.#fault();
+    if (fault && this.#wasUp) this.log.error({ reason: fault.message }, 'store takes no writes');
+    if (!fault && !this.#wasUp) this.log.info('store is back');
     this.#wasUp = !fault;
-    return this.#wasUp;
+    return fault && (isDiskFull(fault) ? diskFull : storeUnavailable);
+  }
+
+  #fault(): Promise<Error | undefined> {
+    this.#checking ??= this.store
+      .check()
+      .then(
+        () => undefined,
+        (error: Error) => error,
+      )
+      .finally(() => (this.#checking = undefined));
+    const checking = this.#checking;
+    // The embedded store is a part of this process, and when it is slow it is only busy.
+    if (!this.store.isShared) return checking;
+    return new Promise((resolve) => {
+      const timer = setTimeout(
+        () => resolve(new Error(`No answer came in ${ANSWER_MILLISECONDS} ms.`)),
+        ANSWER_MILLISECONDS,
+      );
+      void checking.then(resolve).finally(() => clearTimeout(timer));
+    });
   }
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { sql } from 'kysely';
 import pMap from 'p-map';
 import { UNFINISHED } from '../protocol/jobs.js';
+import { isMissing } from './audio-store.js';
 import { keepModelFile, MODEL_FILES, readModelFile } from './model-files.js';
 import type { Store } from './store.js';
 import { type Database, type JobRow, skip, type Tables } from './tables.js';
@@ -155,12 +156,14 @@ export async function copyStore(from: Store, to: Store): Promise<CopyReport> {
     },
     async ({ id, status }) => {
       if (!UNFINISHED.includes(status)) return;
-      await from.audio.withFile(id, async (path) => {
-        // The job then fails in the cluster, as it would have where it was.
-        if (!existsSync(path)) return;
+      const upload = async (path: string) => {
         // An earlier copy may have been cut short in this file.
         await to.audio.remove(id);
         await to.audio.put(id, createReadStream(path));
+      };
+      await from.audio.withFile(id, upload).catch((error: unknown) => {
+        // A job without audio fails in the cluster, as it would have where it was.
+        if (!isMissing(error)) throw error;
       });
     },
   );

@@ -1,6 +1,6 @@
 import { WhospokeError } from '../errors.js';
 
-/** PostgreSQL or the bucket did not answer. A write that meets this may or may not have happened. */
+/** The database or the place for audio cannot be used now. A write that meets this may or may not have happened. */
 export class StoreUnavailable extends Error {
   override readonly name = 'StoreUnavailable';
 
@@ -16,7 +16,7 @@ export class StoreUnavailable extends Error {
 /** What a client is told of `StoreUnavailable`. */
 export const storeUnavailable = new WhospokeError(
   'store_unavailable',
-  "The server's database or audio storage does not answer. Try again shortly.",
+  "The server's database or audio storage cannot be used now. Try again shortly.",
   5,
 );
 
@@ -24,6 +24,11 @@ export const storeUnavailable = new WhospokeError(
 export function refusalOf(error: unknown): WhospokeError | undefined {
   if (error instanceof StoreUnavailable) return storeUnavailable;
   return error instanceof WhospokeError ? error : undefined;
+}
+
+/** For `catch`, where a full disk is no reason to stop. */
+export function unlessDiskFull(error: unknown): void {
+  if (!isDiskFull(error)) throw error;
 }
 
 export function isDiskFull(error: unknown): boolean {

@@ -1,17 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import pRetry from 'p-retry';
 import { S3mini, type UploadPart } from 's3mini';
-import { WhospokeError } from '../errors.js';
-import { type AudioStore, isAudioId, LONGEST_UPLOAD_HOURS } from './audio-store.js';
+import { AudioFolder, type AudioStore, isAudioId, noSuchAudio } from './audio-store.js';
 import { StoreUnavailable } from './faults.js';
+import { s3Fetch } from './s3-fetch.js';
 
 /** S3's limits for an upload in parts. */
 const MIN_PART_BYTES = 5 << 20;
 const MAX_PARTS = 10_000;
-/** S3 answers a few requests with 500 or 503 in normal service, and expects them again. */
-const RETRIES = { retries: 3, minTimeout: 200 };
+const SILENCE_SECONDS = 10;
 
 export interface BucketSettings {
   /** The bucket's address, as in `https://BUCKET.s3.REGION.amazonaws.com` or `http://HOST/BUCKET`. */
@@ -31,8 +29,8 @@ export class AudioBucket implements AudioStore {
   readonly #scratch: string;
   readonly #partBytes: number;
 
-  constructor({ url, prefix, scratch, maxBytes, ...account }: BucketSettings) {
-    this.#s3 = new S3mini({ endpoint: url, ...account, fetch: fetchWithRetries });
+  constructor({ url, prefix, scratch, maxBytes, ...account }: BucketSettings, silenceSeconds = SILENCE_SECONDS) {
+    this.#s3 = new S3mini({ endpoint: url, ...account, fetch: s3Fetch(silenceSeconds) });
     this.#prefix = prefix;
     this.#scratch = scratch;
     this.#partBytes = Math.max(MIN_PART_BYTES, Math.ceil(maxBytes / MAX_PARTS));
@@ -41,7 +39,6 @@ export class AudioBucket implements AudioStore {
   // s3mini's own streaming upload leaves a failed part's rejection unhandled, and misses an error inside a 200.
   async put(id: string, bytes: AsyncIterable<Uint8Array>): Promise<void> {
     const key = this.#prefix + id;
-    const deadline = Date.now() + 3_600_000 * LONGEST_UPLOAD_HOURS;
     const parts: UploadPart[] = [];
     let uploadId: string | undefined;
     try {
@@ -50,23 +47,15 @@ export class AudioBucket implements AudioStore {
           await answered(this.#s3.putObject(key, part));
           continue;
         }
-        if (!uploadId) {
-          // Not every server tells an open upload's age, so an empty object stands for it until it is complete.
-          await answered(this.#s3.putObject(key, ''));
-          uploadId = await answered(this.#s3.getMultipartUploadId(key));
-        }
+        uploadId ??= await answered(this.#s3.getMultipartUploadId(key));
         parts.push(await answered(this.#s3.uploadPart(key, uploadId, part, parts.length + 1)));
       }
       if (!uploadId) return;
-      // An object may bear the time at which its upload began, and so be taken for abandoned.
-      if (Date.now() > deadline) {
-        throw new WhospokeError('invalid_request', `The upload took longer than ${LONGEST_UPLOAD_HOURS} hours.`);
-      }
       const answer = await answered(this.#s3.completeMultipartUpload(key, uploadId, parts));
       if (!answer.etag) throw new StoreUnavailable('S3', { message: JSON.stringify(answer) });
     } catch (error) {
       // What cannot be cleared now is swept later.
-      await Promise.allSettled([this.remove(id), uploadId && this.#s3.abortMultipartUpload(key, uploadId)]);
+      if (uploadId) await this.#s3.abortMultipartUpload(key, uploadId).catch(() => {});
       throw error;
     }
   }
@@ -80,8 +69,8 @@ export class AudioBucket implements AudioStore {
       const isNameless = process.platform === 'linux';
       if (isNameless) await rm(path);
       const response = await answered(this.#s3.getObjectResponse(this.#prefix + id));
-      if (!response?.body) throw new WhospokeError('not_found', 'The file does not exist.');
-      await writeFile(file, response.body as unknown as AsyncIterable<Uint8Array>, { signal });
+      if (!response?.body) throw noSuchAudio();
+      await writeFile(file, received(response.body as unknown as AsyncIterable<Uint8Array>), { signal });
       return await use(isNameless ? `/proc/${process.pid}/fd/${file.fd}` : path);
     } finally {
       await file.close();
@@ -90,7 +79,9 @@ export class AudioBucket implements AudioStore {
   }
 
   async remove(id: string): Promise<void> {
-    await answered(this.#s3.deleteObject(this.#prefix + id));
+    const deleted = this.#s3.deleteObject(this.#prefix + id);
+    // Not every server takes the deletion of nothing for a success.
+    await answered(deleted.catch((error: { code?: string }) => error.code === 'NoSuchKey' || Promise.reject(error)));
   }
 
   async list(): Promise<{ id: string; writtenAt: number }[]> {
@@ -100,15 +91,19 @@ export class AudioBucket implements AudioStore {
       .filter(({ id }) => isAudioId(id));
   }
 
-  /** One page of them at a time, which is a thousand. */
-  async dropAbandonedParts(): Promise<void> {
-    const answer = await answered(this.#s3.listMultipartUploads('/', '', 'GET', { prefix: this.#prefix }));
+  /** The bucket is left out: it fails for all nodes at once, and they can still take streams without it. */
+  async check(): Promise<void> {
+    await (await AudioFolder.open(this.#scratch)).check();
+  }
+
+  async dropParts(id: string): Promise<void> {
+    const key = this.#prefix + id;
+    const answer = await answered(this.#s3.listMultipartUploads('/', '', 'GET', { prefix: key }));
     const uploads: { Key: string; UploadId: string }[] = [
       Object(answer).ListMultipartUploadsResult?.Upload ?? [],
     ].flat();
     for (const { Key, UploadId } of uploads) {
-      if (!isAudioId(Key.slice(this.#prefix.length)) || (await answered(this.#s3.objectExists(Key)))) continue;
-      await answered(this.#s3.abortMultipartUpload(Key, UploadId));
+      if (Key === key) await answered(this.#s3.abortMultipartUpload(key, UploadId));
     }
   }
 }
@@ -119,12 +114,13 @@ function answered<T>(request: Promise<T>): Promise<T> {
   });
 }
 
-function fetchWithRetries(...request: Parameters<typeof fetch>): Promise<Response> {
-  return pRetry(async () => {
-    const response = await fetch(...request);
-    if (response.status < 500) return response;
-    throw new Error(`It answered ${response.status}. ${(await response.text()).slice(0, 300)}`);
-  }, RETRIES);
+/** Tells a download that broke off from a fault in writing it down. */
+async function* received(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  try {
+    yield* body;
+  } catch (cause) {
+    throw new StoreUnavailable('S3', cause);
+  }
 }
 
 /** All but the last have exactly `size` bytes, as some servers demand. */

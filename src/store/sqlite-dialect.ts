@@ -60,9 +60,9 @@ class ThreadDriver implements Driver, DatabaseConnection {
     this.#release();
   }
 
-  async executeQuery<Row>({ sql, parameters }: Query): Promise<QueryResult<Row>> {
+  async executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
     if (this.#closed) throw new Error('The store is closed.');
-    this.#worker.postMessage({ sql, parameters } satisfies Query);
+    this.#worker.postMessage({ sql, parameters, erases: query.kind === 'DeleteQueryNode' } satisfies Query);
     // The thread's own death is left uncaught: a server without its store should end, and be restarted.
     const answer = await new Promise<Answer>((resolve) => this.#worker.once('message', resolve));
     if (!('error' in answer)) return answer as QueryResult<Row>;

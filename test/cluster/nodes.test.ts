@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { readdirSync, utimesSync } from 'node:fs';
+import { readdirSync, renameSync, utimesSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
@@ -81,23 +82,60 @@ test('a job that was recorded and never queued runs all the same, from a shared 
   await store.audio.put(id, Readable.from([clip(2)]));
   await store.jobs.insert({ id, owner: 'ada', options: resolveOptions({}, { batch: true }) }, 9);
   expect((await a.call(`GET /jobs/${id}?wait=50`)).body.result.duration).toBe(2);
-  await expect.poll(() => readdirSync(audio_dir)).toEqual(['whospoke-cluster']);
+  await expect.poll(() => readdirSync(audio_dir)).toEqual(['whospoke-cluster', 'whospoke-receipts']);
 });
 
-test('a cluster sweeps by itself the audio that has had no job for over a day', async () => {
-  const [abandoned, slow] = [randomUUID(), randomUUID()];
-  const audio_dir = scratchFolder({ [abandoned]: 'x', [slow]: 'x', 'mine.wav': 'x' });
-  for (const [name, hours] of [
-    [abandoned, 26],
-    [slow, 24],
-    ['mine.wav', 26],
-  ]) {
-    utimesSync(join(audio_dir, name), 0, Date.now() / 1000 - 3600 * hours);
+test('a cluster sweeps by itself its own audio that has had no job for over a day, and says so', async () => {
+  const [abandoned, slow, foreign] = [randomUUID(), randomUUID(), randomUUID()];
+  const audio_dir = scratchFolder({ [foreign]: 'x' });
+  const settings = { ...(await backEnd()), audio_dir, s3_url: undefined, log_level: 'info' };
+  const store = await openStore(settings.data_dir, settings);
+  for (const id of [abandoned, slow]) await store.audio.put(id, Readable.from([Buffer.from('x')]));
+  for (const name of readdirSync(audio_dir, { recursive: true })) {
+    utimesSync(join(audio_dir, name), 0, Date.now() / 1000 - 3600 * (name.endsWith(slow) ? 24 : 26));
   }
-  const { app } = await startWorker({ audio_dir, s3_url: undefined });
-  await expect.poll(() => readdirSync(audio_dir), { timeout: 10_000 }).not.toContain(abandoned);
+  const logs = [];
+  const { app } = await startWorker(settings, logs);
+  const swept = () => logs.filter(({ msg }) => msg === 'audio swept');
+  await expect.poll(swept, { timeout: 10_000 }).toMatchObject([{ audio: abandoned }]);
   await app.close();
-  expect(readdirSync(audio_dir).sort()).toEqual([slow, 'mine.wav', 'whospoke-cluster']);
+  expect(readdirSync(audio_dir).sort()).toEqual([slow, foreign, 'whospoke-cluster', 'whospoke-receipts'].sort());
+});
+
+test("a sweep spares other programs' objects and uploads, another cluster's audio, and audio without a receipt", async () => {
+  const { data_dir, s3_prefix } = await backEnd();
+  const store = await openStore(data_dir);
+  const neighbour = await openStore(scratchFolder(), { s3_prefix: `${s3_prefix}/inner` });
+  const [foreign, uploading, released, theirs] = Array.from({ length: 4 }, () => randomUUID());
+  const bucket = bareBucket();
+  for (const id of [foreign, released]) await bucket.putObject(`${s3_prefix}/${id}`, id);
+  const uploadId = await bucket.getMultipartUploadId(`${s3_prefix}/${uploading}`);
+  await store.jobs.insert({ id: released, owner: 'ada', options: resolveOptions({}) }, 9);
+  for (const { audio } of [store, neighbour]) await audio.put(theirs, Readable.from([Buffer.from('x')]));
+  await store.sweepAudio(Infinity);
+  expect((await audioFiles(data_dir)).sort()).toEqual([foreign, released].sort());
+  expect(JSON.stringify(await bucket.listMultipartUploads('/', '', 'GET', { prefix: s3_prefix }))).toContain(uploadId);
+  expect(String(await neighbour.audio.withFile(theirs, readFile))).toBe('x');
+  expect(String(await store.audio.withFile(released, readFile))).toBe(released);
+  await store.audio.remove(released);
+  expect(await audioFiles(data_dir)).toEqual([foreign]);
+});
+
+test('a shared folder that is not mounted is an outage, and not the loss of its audio', async () => {
+  const [audio_dir, aside] = [scratchFolder(), scratchFolder()];
+  const store = await openStore(scratchFolder(), { audio_dir, s3_url: undefined });
+  const id = randomUUID();
+  await store.audio.put(id, Readable.from([Buffer.from('x')]));
+  const move = (from, to) => {
+    for (const name of readdirSync(from)) renameSync(join(from, name), join(to, name));
+  };
+  move(audio_dir, aside);
+  await expect(store.audio.withFile(id, readFile)).rejects.toMatchObject({ name: 'StoreUnavailable' });
+  await expect(store.check()).rejects.toMatchObject({ name: 'StoreUnavailable' });
+  move(aside, audio_dir);
+  await store.check();
+  expect(String(await store.audio.withFile(id, readFile))).toBe('x');
+  await expect(store.audio.withFile(randomUUID(), readFile)).rejects.toMatchObject({ code: 'not_found' });
 });
 
 test('a worker that stops hands its job back at once, in its old place, and leaves no copy', async () => {

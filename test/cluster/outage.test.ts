@@ -1,10 +1,14 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer, request } from 'node:http';
+import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { startPostgres } from '../../bench/cluster-servers.js';
 import { asFlags } from '../../bench/server.js';
-import { audioFiles, backEnd } from '../support/back-end.js';
+import { s3Fetch } from '../../src/store/s3-fetch.js';
+import { audioFiles, backEnd, openStore } from '../support/back-end.js';
 import { cliPath } from '../support/cli.js';
 import { caller, clip } from '../support/jobs.js';
 import { openSocket, samplePcm, startService, startWorker } from '../support/service.js';
@@ -95,6 +99,47 @@ test("S3's passing faults are ridden out, and an upload that it did not keep is 
   expect((await call('POST /jobs', clip(20, 10))).body).toMatchObject({ status: 503, code: 'store_unavailable' });
   expect((await call('GET /jobs')).body.jobs).toHaveLength(1);
   await expect.poll(() => audioFiles(settings.data_dir), patiently).toEqual([]);
+});
+
+test('audio is missing only if the right bucket says so', async () => {
+  const settings = await backEnd();
+  let answer: unknown;
+  const s3_url = await gatewayTo(settings.s3_url, () => answer);
+  const { audio } = await openStore(settings.data_dir, { s3_url });
+  const id = randomUUID();
+  await audio.put(id, Readable.from([Buffer.from('x')]));
+  for (const body of [
+    '404 page not found',
+    ...['Bucket', 'Key'].map((what) => `<Error><Code>NoSuch${what}</Code></Error>`),
+  ]) {
+    answer = [404, body];
+    await expect(audio.withFile(id, readFile)).rejects.toMatchObject({ name: 'StoreUnavailable' });
+  }
+  answer = undefined;
+  expect(String(await audio.withFile(id, readFile))).toBe('x');
+  await expect(audio.withFile(randomUUID(), readFile)).rejects.toMatchObject({ code: 'not_found' });
+});
+
+test('a sweep without the permissions for parts still ends well, and lists only the receipts', async () => {
+  const settings = await backEnd();
+  const listed = [];
+  const s3_url = await gatewayTo(settings.s3_url, ({ url }) => {
+    if (url.includes('list-type')) listed.push(url);
+    return url.includes('uploads') ? [403, '<Error><Code>AccessDenied</Code></Error>'] : undefined;
+  });
+  const store = await openStore(settings.data_dir, { s3_url });
+  await store.audio.put(randomUUID(), Readable.from([Buffer.from('x')]));
+  await store.sweepAudio(Infinity);
+  expect([listed, await audioFiles(settings.data_dir)]).toEqual([[expect.stringContaining('whospoke-receipts')], []]);
+});
+
+test('a request that meets silence is sent again, and an answer that stands still is given up', async () => {
+  let requests = 0;
+  const server = createServer((_, outgoing) => requests++ > 0 && outgoing.write('half')).listen(0, '127.0.0.1');
+  onTestFinished(() => server.close().closeAllConnections());
+  await once(server, 'listening');
+  const response = await s3Fetch(1)(`http://127.0.0.1:${server.address().port}`);
+  await expect(response.text()).rejects.toThrow('It was silent for 1 s.');
 });
 
 test('a worker stops on SIGTERM though the bucket has gone silent, and another runs its job', async () => {

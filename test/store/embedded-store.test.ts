@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { Kysely, sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { resolveOptions } from '../../src/protocol/options.js';
@@ -37,15 +39,16 @@ test('a second server on a folder is refused until the first has closed', async 
 });
 
 test('opening clears the audio that no job needs, and nothing else', async () => {
-  const folder = scratchFolder({ 'audio/mine.wav': 'x' });
+  const foreign = randomUUID();
+  const folder = scratchFolder({ 'audio/mine.wav': 'x', [`audio/${foreign}`]: 'x' });
   const store = await open(folder);
   const [waiting, finished, unrecorded] = [newJob(), newJob(), newJob()];
-  for (const { id } of [waiting, finished, unrecorded]) writeFileSync(join(folder, 'audio', id), 'x');
+  for (const { id } of [waiting, finished, unrecorded]) await store.audio.put(id, Readable.from([Buffer.from('x')]));
   for (const job of [waiting, finished]) await store.jobs.insert(job, 10);
   await store.jobs.finish(finished.id, { status: 'canceled' }, 10);
   await store.close();
   await open(folder);
-  expect(readdirSync(join(folder, 'audio')).sort()).toEqual([waiting.id, 'mine.wav']);
+  expect(readdirSync(join(folder, 'audio')).sort()).toEqual([waiting.id, foreign, 'mine.wav'].sort());
   expect(statSync(join(folder, 'whospoke.db')).mode & 0o77).toBe(0);
 });
 
@@ -81,6 +84,6 @@ test("0.1.0's store opens whole, and counts its waiting jobs towards the limit",
   expect((await jobs.list('local', { limit: 9 })).jobs).toHaveLength(5);
   expect((await sessions.find(released.session)).info.outcome).toBe('completed');
   expect((await groups.open({ owner: 'local', group: 'team' })).known).toHaveLength(2);
-  expect(await audio.list()).toHaveLength(3);
+  expect(await audio.withFile(released.running, readFile)).toHaveLength(44 + 3 * 32000);
   await expect(jobs.insert(newJob('local'), 2)).rejects.toMatchObject({ code: 'queue_full' });
 });
