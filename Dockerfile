@@ -18,7 +18,8 @@ RUN rm -rf src scripts web tsconfig*.json node_modules/@libsql/*-musl && chmod -
 FROM $BASE
 RUN apt-get update && apt-get install -y --no-install-recommends ffmpeg tini && rm -rf /var/lib/apt/lists/*
 COPY --from=build /app /app
-RUN ln -s /app/dist/cli/main.js /usr/local/bin/whospoke && install -d -m 700 -o node -g node /data
+# A new volume takes the owner of the folder that it is mounted on. /shared is for a cluster's audio.
+RUN ln -s /app/dist/cli/main.js /usr/local/bin/whospoke && install -d -m 700 -o node -g node /data /shared
 WORKDIR /app
 # The container's own loopback cannot be published, so the service starts only with WHOSPOKE_API_KEYS set.
 ENV NODE_ENV=production WHOSPOKE_HOST=0.0.0.0 WHOSPOKE_PORT=8080 WHOSPOKE_DATA_DIR=/data

@@ -38,7 +38,7 @@ services:
     volumes:
       - data:/data
     # A duration's parts add up: the sessions' grace, then 5 s for their results and webhooks, and 10 s to spare.
-    stop_grace_period: &grace ${WHOSPOKE_SHUTDOWN_GRACE:-5}s15s
+    stop_grace_period: ${WHOSPOKE_SHUTDOWN_GRACE:-5}s15s
 
   # It has no password, so it has no published port.
   prometheus:
@@ -98,8 +98,12 @@ services:
     image: haproxy:3.2
     ports:
       - "127.0.0.1:8000:8080"
+    environment:
+      PROXY_FOLLOWS_DNS: "1"
     volumes:
       - ./deploy/haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
+    # The proxy and the API nodes stop once their calls have ended, which in a cluster may take an hour.
+    stop_grace_period: &grace ${WHOSPOKE_SHUTDOWN_GRACE:-3600}s15s
     depends_on: [api1, api2, worker]
 
   api1: &node
@@ -111,14 +115,14 @@ services:
       <<: *settings
       WHOSPOKE_DATABASE_URL: postgres://whospoke@postgres/whospoke
       PGPASSWORD: ${POSTGRES_PASSWORD:-}
-      WHOSPOKE_S3_URL: http://storage:8333/audio
-      WHOSPOKE_S3_ACCESS_KEY_ID: whospoke
-      WHOSPOKE_S3_SECRET_ACCESS_KEY: ${STORAGE_KEY:-}
+      WHOSPOKE_AUDIO_DIR: /shared/audio
       WHOSPOKE_WORKER_TIMEOUT:
+    # All nodes are on one machine, so they share a folder, where an upload is synced and an erased file is gone at once.
+    volumes:
+      - storage:/shared
     stop_grace_period: *grace
     depends_on:
       postgres: { condition: service_healthy }
-      storage: { condition: service_healthy }
 
   # A node's name is its host's.
   api2:
@@ -148,26 +152,18 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
 
-  # It makes the bucket at the first write. Only its S3 port asks for a key, so the others stay on its loopback.
-  storage:
+  # Run once, for a volume in which SeaweedFS kept the audio. docs/cluster.md gives the steps.
+  move-audio:
     <<: *confined
-    profiles: [cluster]
+    profiles: [move-audio]
     image: chrislusf/seaweedfs:4.18
     user: seaweed
-    environment:
-      STORAGE_KEY:
-    entrypoint: [sh, -ec]
-    command:
-      - |
-        export AWS_ACCESS_KEY_ID=whospoke AWS_SECRET_ACCESS_KEY="$${STORAGE_KEY:?set it to a long random key}"
-        exec weed server -dir=/data -ip=127.0.0.1 -master.volumeSizeLimitMB=1024 -volume.max=0 \
-          -master.telemetry=false -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
-    healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
-      interval: 5s
-      start_period: 2m
+    restart: "no"
+    network_mode: none
+    entrypoint: [sh, /move-audio.sh]
     tmpfs: [/tmp]
     volumes:
+      - ./deploy/compose/move-audio.sh:/move-audio.sh:ro
       - storage:/data
 
 volumes:
