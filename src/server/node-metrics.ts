@@ -39,7 +39,7 @@ export class NodeMetrics {
     for (const name of MISNAMED) this.registry.removeSingleMetric(name);
     // An outage of the database must not fail the scrape that would show it.
     const waiting = async () => ((await health.isUp()) ? store.jobs.waiting().catch(() => undefined) : undefined);
-    this.gauge('store_up', 'Whether the database answers.', async () => Number(await health.isUp()));
+    this.gauge('store_up', 'Whether the store takes writes.', async () => Number(await health.isUp()));
     this.gauge('jobs_running', 'Jobs being diarized.', () => jobs.runningCount);
     this.gauge('jobs_queued', 'Jobs that wait to run.', async () => (await waiting())?.count ?? NaN);
     this.gauge('job_queue_age_seconds', 'The age of the oldest job that waits, or 0.', async () => {

@@ -23,7 +23,7 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
   // A lone server never loads the cluster's packages.
   const { store, openQueue }: { store: Store; openQueue: OpenQueue } = cluster
     ? await (await import('./cluster.js')).joinCluster(cluster, log)
-    : { store: await openEmbeddedStore(settings.data_dir), openQueue: embeddedQueues(log) };
+    : { store: await openEmbeddedStore(settings.data_dir, log), openQueue: embeddedQueues(log) };
   const tokens = new Tokens(store.tokens, keys);
   const health = new StoreHealth(store, log);
   const jobs = new Jobs({
