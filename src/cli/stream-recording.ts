@@ -39,7 +39,7 @@ export async function streamRecording(file: string, { url, options, realtime, ra
   );
 
   async function send(): Promise<Result> {
-    const rush: Play = (samples) => stream.send(isNarrow ? toIntegers(samples) : samples);
+    const rush: Play = (samples) => stream.send(samples);
     const play = realtime ? paced(rush, sample_rate * channels) : rush;
     await play(first.samples);
     for await (const { samples } of chunks) await play(samples);
@@ -62,12 +62,6 @@ async function* readRaw(source: AsyncIterable<Buffer>, declared: AudioFormat): A
     if (reader.format) yield { samples, format: reader.format, expectedSeconds: undefined };
   }
   yield { samples: reader.flush(), format: reader.format ?? declared, expectedSeconds: undefined };
-}
-
-function toIntegers(samples: Float32Array): Int16Array {
-  const integers = new Int16Array(samples.length);
-  for (let i = 0; i < samples.length; i++) integers[i] = samples[i] * 2 ** 15;
-  return integers;
 }
 
 /** Sends each piece at the moment when a microphone would have finished hearing it. */

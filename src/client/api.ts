@@ -81,7 +81,7 @@ export class Api {
 
   /** The transcript with a speaker on each word or cue, by default in the format that it came in. */
   labelTranscript(id: string, transcript: Upload | string, format?: TranscriptFormat): Promise<string> {
-    return this.#http.text('POST', ['jobs', id, 'transcript'], { query: { format }, file: transcript });
+    return this.#http.text('POST', ['jobs', id, 'transcript'], { query: { format }, file: fileOf(transcript) });
   }
 
   /** Live and recently finished ones, newest first, fetched a page at a time. */
@@ -106,7 +106,7 @@ export class Api {
 
   /** As `labelTranscript`, on a session's labels so far. */
   labelSessionTranscript(id: string, transcript: Upload | string, format?: TranscriptFormat): Promise<string> {
-    return this.#http.text('POST', ['sessions', id, 'transcript'], { query: { format }, file: transcript });
+    return this.#http.text('POST', ['sessions', id, 'transcript'], { query: { format }, file: fileOf(transcript) });
   }
 
   async listModels(): Promise<ModelInfo[]> {
@@ -154,4 +154,8 @@ export class Api {
       cursor = page.next_cursor;
     }
   }
+}
+
+function fileOf(transcript: Upload | string): Upload {
+  return typeof transcript === 'string' ? new TextEncoder().encode(transcript) : transcript;
 }

@@ -1,13 +1,13 @@
 import { WhospokeError } from '../errors.js';
 import { bearerHeaders, routeUrl, serverUrl } from './address.js';
+import { kindOf } from './samples.js';
 
 /** A `File` also gives its name. In Node, `openAsBlob` sends a file without holding it in memory. */
 export type Upload = Blob | ArrayBuffer | ArrayBufferView;
 
 interface Call {
   query?: object;
-  /** A string is the file's text. */
-  file?: Upload | string;
+  file?: Upload;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
@@ -38,13 +38,18 @@ export class Http {
     return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await body.arrayBuffer());
   }
 
-  async send(method: string, path: string[], { query, file, headers, signal }: Call = {}): Promise<Blob> {
+  async send(method: string, path: string[], call: Call = {}): Promise<Blob> {
+    const { query, headers, signal } = call;
     const url = routeUrl(this.#server, path, query);
-    // If it might have to send the body again, Node's fetch keeps all of it in memory. These two say that it will not.
-    const upload: RequestInit = file === undefined ? {} : { body: bodyOf(file), redirect: 'error', window: null };
+    const upload = 'file' in call ? uploadOf(call.file) : {};
     let response: Response;
     try {
-      response = await fetch(url, { method, headers: { ...this.#headers, ...headers }, signal, ...upload });
+      response = await fetch(url, {
+        method,
+        signal,
+        ...upload,
+        headers: { ...this.#headers, ...headers, ...upload.headers },
+      });
       if (response.ok) return await response.blob();
     } catch (error) {
       signal?.throwIfAborted();
@@ -64,8 +69,26 @@ export class Http {
   }
 }
 
+function uploadOf(file: Upload | undefined): RequestInit & { duplex?: 'half' } {
+  const body = bodyOf(file);
+  // If it might have to send the body again, Node's fetch keeps all of it in memory. These two say that it will not.
+  const once = { redirect: 'error', window: null } as const;
+  if (!(file instanceof Blob && 'process' in globalThis) || 'document' in globalThis) return { ...once, body };
+  // Node gives the size of a file's Blob modulo 4 GiB, so it goes as a stream, which declares no length.
+  const encoded = new Response(body);
+  const headers = { 'content-type': encoded.headers.get('content-type') ?? '' };
+  return { ...once, body: encoded.body, headers, duplex: 'half' };
+}
+
 /** A form would give a nameless file the name "blob", so that goes as the whole body. */
-function bodyOf(file: Upload | string): FormData | Blob {
+function bodyOf(file: Upload | undefined): FormData | Blob {
+  // A Blob would take anything else too, as the text that it prints as.
+  if (!ArrayBuffer.isView(file) && !/^(Blob|File|ArrayBuffer)$/.test(kindOf(file))) {
+    throw new TypeError(
+      `A file must be a Blob, a File, an ArrayBuffer or a typed array, not ${kindOf(file)}. ` +
+        'For a path, pass "await openAsBlob(path)", from node:fs.',
+    );
+  }
   if (!(file instanceof File)) return new Blob([file as BlobPart], { type: 'application/octet-stream' });
   const form = new FormData();
   form.set('file', file);

@@ -5,6 +5,7 @@ import type { ClientMessage, ReadyMessage, ResultMessage, ServerMessage } from '
 import type { Result } from '../protocol/result.js';
 import { Timeline } from '../timeline/timeline.js';
 import { type Dial, ResumingSocket } from './resuming-socket.js';
+import { bytesOf, encode } from './samples.js';
 
 /** Longer audio is cut into messages of this size, which the server takes in its stride. */
 const MESSAGE_BYTES = 64 * 1024;
@@ -32,6 +33,8 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
   #wakers: (() => void)[] = [];
   /** One for each `snapshot` call that the server has yet to answer, oldest first. */
   readonly #snapshots: { result?: Result }[] = [];
+  /** Known from the first audio. A WAV header overrides the encoding, so what follows one is never converted. */
+  #isWav: boolean | undefined;
   #endSent = false;
   #outcome: Result | WhospokeError | undefined;
 
@@ -48,11 +51,15 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
     });
   }
 
-  /** Sends audio, cut anywhere. Await it: it resolves once there is room for more. The buffer may be reused at once. */
+  /**
+   * Sends bytes, cut anywhere, or samples, which are converted to the stream's encoding. Await it: it resolves once
+   * there is room for more. The buffer may be reused at once.
+   */
   async send(audio: ArrayBuffer | ArrayBufferView): Promise<void> {
     this.#assertOpen();
-    const { buffer, byteOffset } = ArrayBuffer.isView(audio) ? audio : new DataView(audio);
-    const bytes = new Uint8Array(buffer as ArrayBuffer, byteOffset, audio.byteLength);
+    const given = bytesOf(audio);
+    if (given.length > 0) this.#isWav ??= /^(RIFF|RF64|BW64)/.test(String.fromCharCode(...given.subarray(0, 4)));
+    const bytes = this.#isWav ? given : encode(audio, this.options.encoding);
     for (let offset = 0; offset < bytes.length; offset += MESSAGE_BYTES) {
       this.#socket.send(bytes.slice(offset, offset + MESSAGE_BYTES));
     }

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { openAsBlob, readFileSync, truncateSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Api, connect, openMicrophone } from '../../src/client/index.js';
 import { diarizeFile } from '../../src/index.js';
+import { scratchFolder } from '../support/scratch.js';
 import { samplePath, samplePcm, sampleWav, startService } from '../support/service.js';
 
 const failure = (code, message = /./) => ({ name: 'WhospokeError', code, message: expect.stringMatching(message) });
@@ -55,6 +57,25 @@ test('lists, reads, exports, transcribes and erases sessions, live or finished',
   await api.deleteSession(live.session);
   await expect(async () => live.end()).rejects.toMatchObject(failure('erased'));
   await expect(api.getSession(live.session)).rejects.toMatchObject(failure('not_found'));
+});
+
+test('a path, or anything else that is not a file, is a type error', async () => {
+  const api = new Api((await startService()).url);
+  for (const file of [samplePath, undefined, { path: samplePath }, new ReadableStream()]) {
+    await expect(api.diarize(file)).rejects.toThrow(TypeError);
+  }
+  await expect(api.enrolSpeaker('staff', 'Ada', samplePath)).rejects.toThrow('openAsBlob');
+  await expect(api.labelTranscript('job', { segments: [] })).rejects.toThrow(TypeError);
+});
+
+test('an upload does not stop at the size that Node gives a file of over 4 GiB', async () => {
+  const path = join(scratchFolder({ long: '' }), 'long');
+  truncateSync(path, 2 ** 32 + 1000);
+  const api = new Api((await startService({ max_upload_bytes: 1e6 })).url);
+  const blob = await openAsBlob(path);
+  for (const file of [blob, new File([blob], 'long.wav')]) {
+    await expect(api.createJob(file)).rejects.toMatchObject(failure('too_large'));
+  }
 });
 
 test('an upload is not kept in memory to follow a redirect', async () => {

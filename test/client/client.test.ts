@@ -7,7 +7,7 @@ import { WebSocketServer } from 'ws';
 import { connect, Timeline } from '../../src/client/index.js';
 import { MAX_AUDIO_MESSAGE_BYTES } from '../../src/protocol/limits.js';
 import { spans } from '../support/segments.js';
-import { samplePcm, startService } from '../support/service.js';
+import { samplePcm, sampleWav, startService } from '../support/service.js';
 
 async function collect(stream) {
   const messages = [];
@@ -53,6 +53,37 @@ test('answers snapshots in order, around gaps and any kind of buffer', async () 
   await stream.send(new ArrayBuffer(32000));
   const results = await Promise.all([first, stream.snapshot(), stream.end()]);
   expect(results.map(({ duration }) => duration)).toEqual([1, 23, 23]);
+});
+
+test('converts samples to the encoding of the stream', async () => {
+  const { url } = await startService();
+  const integers = new Int16Array(new Uint8Array(samplePcm(8)).buffer);
+  const floats = Float32Array.from(integers, (sample) => sample / 2 ** 15);
+  async function resultOf(encoding, ...pieces) {
+    const stream = await connect(url, { encoding });
+    for (const piece of pieces) await stream.send(piece);
+    const { duration, segments } = await stream.end();
+    return { duration, segments };
+  }
+  const expected = await resultOf(undefined, samplePcm(8));
+  expect(expected.segments).not.toEqual([]);
+  for (const encoding of [undefined, 'pcm_f32le']) {
+    for (const samples of [integers, floats, Float64Array.from(floats)]) {
+      expect(await resultOf(encoding, samples)).toEqual(expected);
+    }
+  }
+  expect(await resultOf('pcm_f32le', sampleWav.subarray(0, 44), integers)).toEqual(expected);
+});
+
+test('refuses what it cannot convert, and goes on', async () => {
+  const { url } = await startService();
+  const [stream, phone] = [await connect(url), await connect(url, { encoding: 'mulaw' })];
+  for (const audio of [new Int32Array(8), new Uint16Array(8), [0.5], 'AAAA', new Blob(['a']), undefined]) {
+    await expect(stream.send(audio)).rejects.toThrow(TypeError);
+  }
+  await expect(stream.send(Float32Array.of(12000))).rejects.toThrow('from -1 to 1');
+  await expect(phone.send(new Int16Array(8))).rejects.toThrow('Int16Array cannot be sent as mulaw');
+  expect([(await stream.end()).duration, (await phone.end()).duration]).toEqual([0, 0]);
 });
 
 test('refuses a gap that the server would ignore', async () => {
