@@ -54,6 +54,22 @@ it('keeps apart recordings, and names that were typed with spaces', () => {
   ]);
 });
 
+const named = (...tails) => tails.map((tail, start) => `SPEAKER call 1 ${start} 1 <NA> <NA> ${tail}`).join('\n');
+
+it.each([
+  ['Speaker 1 <NA>', 'Speaker 2 <NA>'],
+  ['Speaker 0', 'Speaker 1'],
+  ['Speaker 1 0.9', 'Speaker 2 0.8'],
+  ['Speaker <NA>', 'Speaker 2 <NA>'],
+])('does not take %j and %j for one speaker', (...tails) => {
+  expect(() => parseRttm(named(...tails), 'x')).toThrow(/line \d: the \d after "Speaker" .* write "Speaker_\d"/);
+});
+
+it('reads confidences that are whole numbers', () => {
+  const text = named('a 1 <NA>', 'a 0.5 <NA>', 'b 1 <NA>', 'b 1 <NA>');
+  expect(parseRttm(text, 'x').get('call')).toEqual(segments('a 0-1, a 1-2, b 2-3, b 3-4'));
+});
+
 it('finds no recording in an empty file', () => {
   expect(parseRttm('\n;; nothing\n', 'x').size).toBe(0);
 });
