@@ -37,11 +37,16 @@ export async function readAnnotations<Item>(
   return files;
 }
 
-export async function readText(path: string): Promise<string> {
+export async function readBytes(path: string): Promise<Buffer> {
   const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
   if (bytes.length > MAX_FILE_BYTES) {
     throw new WhospokeError('invalid_annotation', `${path} is larger than ${MAX_FILE_BYTES / 1e6} MB.`);
   }
+  return bytes;
+}
+
+export async function readText(path: string): Promise<string> {
+  const bytes = await readBytes(path);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {

@@ -10,10 +10,10 @@ export function labelCommand(): Command {
       new Option('--format <format>', "How to write it. (default: the transcript's own)").choices(transcriptFormats),
     )
     .action(async (resultPath: string, transcriptPath: string, { format }: { format?: TranscriptFormat }) => {
-      const { readText } = await import('./annotation-files.js');
+      const { readBytes } = await import('./annotation-files.js');
       const { readResult } = await import('./result-file.js');
       const { labelTranscript } = await import('../timeline/transcript/label.js');
       const result = await readResult(resultPath);
-      process.stdout.write(labelTranscript(result, await readText(transcriptPath), format).text);
+      process.stdout.write(labelTranscript(result, await readBytes(transcriptPath), format).text);
     });
 }

@@ -5,7 +5,11 @@ import type { ResultLike } from '../timeline/labels.js';
 import { parseRttm } from '../timeline/rttm.js';
 import { readText } from './annotation-files.js';
 
-const resultSchema = z.object({ speakers: z.array(speakerSchema).optional(), segments: z.array(segmentSchema) });
+const resultSchema = z.object({
+  duration: z.number().optional(),
+  speakers: z.array(speakerSchema).optional(),
+  segments: z.array(segmentSchema),
+});
 
 /** Reads a result's JSON, a job's JSON or the RTTM of one recording, told apart by content. */
 export async function readResult(path: string): Promise<ResultLike> {

@@ -1,11 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { diarizeFile, voiceprintOfFile } from '../diarizers/diarize-file.js';
 import { decodeModel } from '../models/model-file.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
 import { labelTranscript } from '../timeline/transcript/label.js';
-import { badTranscript } from '../timeline/transcript/limits.js';
 import { type ModelFile, openResources, type Resources } from './resources.js';
 
 type OnProgress = (share: number) => void;
@@ -24,8 +22,7 @@ export const tasks = {
   },
 
   labelTranscript({ result, bytes, format }: { result: Result; bytes: Uint8Array; format?: TranscriptFormat }) {
-    if (!isUtf8(bytes)) throw badTranscript('it is not UTF-8 text. If it is text, save it as UTF-8');
-    return labelTranscript(result, new TextDecoder().decode(bytes), format);
+    return labelTranscript(result, bytes, format);
   },
 
   inspectModel({ id, bytes }: ModelFile) {

@@ -24,7 +24,14 @@ it.each([
 it.each([
   ['{"status": "running"}', /a job with no result: its status is running/],
   ['{"segments": [{"start": 0, "end": 1, "text": "Hello"}]}', /The result comes first/],
+  ['', /result is empty/],
   [rttm + rttm.replace(' a ', ' b '), /holds 2 recordings/],
 ])('refuses %j as a result', async (content, message) => {
   expect(await label(content)).toEqual({ status: 1, stdout: '', stderr: expect.stringMatching(message) });
+});
+
+it('reads past a stray byte', async () => {
+  const words = Buffer.from('1\n00:00:01,000 --> 00:00:02,000\nHello\xe2\n', 'latin1');
+  const cwd = scratchFolder({ result: rttm, words });
+  expect((await runCli(['label', 'result', 'words'], { cwd })).stdout).toContain('Ada: Hello\ufffd');
 });

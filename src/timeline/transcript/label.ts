@@ -1,12 +1,15 @@
+import { WhospokeError } from '../../errors.js';
 import { exportTypes } from '../export.js';
 import { labelsOf, namesOf, oneLine, type ResultLike } from '../labels.js';
 import { clockTime, escapeCueText, formatSubtitles, type SubtitleFormat, voiceMark } from '../subtitles.js';
 import { Timeline } from '../timeline.js';
+import { checkClock } from './clock-check.js';
 import type { TranscriptFormat } from './formats.js';
 import { assignSpeakers, type Line, linesOf, type SpeakerAt } from './label-json.js';
-import { badTranscript, MAX_TOTAL_SECONDS, MAX_TRANSCRIPT_BYTES } from './limits.js';
+import { badTranscript, MAX_TOTAL_SECONDS } from './limits.js';
 import { readJsonTranscript } from './read-json.js';
 import { plainText, readSubtitles } from './read-subtitles.js';
+import { readTranscriptText } from './read-text.js';
 
 export interface LabelledTranscript {
   text: string;
@@ -22,16 +25,22 @@ interface Cast {
 }
 
 /** Puts a speaker on each word or cue of Whisper-style JSON, SRT or WebVTT. By default the format stays as it is. */
-export function labelTranscript(result: ResultLike, transcript: string, format?: TranscriptFormat): LabelledTranscript {
-  if (Buffer.byteLength(transcript) > MAX_TRANSCRIPT_BYTES) {
-    throw badTranscript(`it is larger than ${MAX_TRANSCRIPT_BYTES / 1e6} MB`);
+export function labelTranscript(
+  result: ResultLike,
+  transcript: string | Uint8Array,
+  format?: TranscriptFormat,
+): LabelledTranscript {
+  if (!Array.isArray(result?.segments)) {
+    throw new WhospokeError(
+      'invalid_result',
+      'The result has no list of segments. It comes first, then the transcript.',
+    );
   }
-  if (transcript.includes('\0')) throw badTranscript('it is not UTF-8 text. If it is text, save it as UTF-8');
-  const text = transcript.replace(/^\ufeff/, '');
+  const text = readTranscriptText(transcript);
   // An empty SRT is right for silence, and otherwise what a failed export leaves.
   if (result.segments.length > 0 && !text.trim()) throw badTranscript('it is empty');
   const isJson = /^\s*(\{|\[\s*[[\]{"])/.test(text);
-  return (isJson ? labelJson : labelSubtitles)(text, castOf(result), format);
+  return (isJson ? labelJson : labelSubtitles)(text, result, format);
 }
 
 function castOf(result: ResultLike): Cast {
@@ -52,25 +61,28 @@ function castOf(result: ResultLike): Cast {
   };
 }
 
-function labelJson(text: string, cast: Cast, format: TranscriptFormat = 'json'): LabelledTranscript {
+function labelJson(text: string, result: ResultLike, format: TranscriptFormat = 'json'): LabelledTranscript {
   const transcript = readJsonTranscript(text);
+  checkClock(transcript.segments.length > 0 ? transcript.segments : transcript.words, result);
+  const cast = castOf(result);
   const speakers = assignSpeakers(transcript, cast.speakerAt);
   if (format !== 'json') return writeLines(linesOf(transcript, speakers), cast, format);
   for (const [{ fields }, speaker] of speakers) Object.assign(fields, cast.fieldsOf(speaker));
   return writeJson(transcript.document);
 }
 
-function labelSubtitles(text: string, cast: Cast, wanted?: TranscriptFormat): LabelledTranscript {
+function labelSubtitles(text: string, result: ResultLike, wanted?: TranscriptFormat): LabelledTranscript {
   const { format, blocks } = readSubtitles(text);
+  const cues = blocks.filter((block) => typeof block !== 'string');
+  checkClock(cues, result);
+  const cast = castOf(result);
   if (wanted && wanted !== format) {
-    const lines = blocks
-      .filter((block) => typeof block !== 'string')
-      .map(({ start, end, text }) => ({
-        start,
-        end,
-        text: plainText(text, format),
-        speaker: cast.speakerAt({ start, end }),
-      }));
+    const lines = cues.map(({ start, end, text }) => ({
+      start,
+      end,
+      text: plainText(text, format),
+      speaker: cast.speakerAt({ start, end }),
+    }));
     if (wanted !== 'json') return writeLines(lines, cast, wanted);
     return writeJson({ segments: lines.map((line) => ({ ...line, ...cast.fieldsOf(line.speaker) })) });
   }

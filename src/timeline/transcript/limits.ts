@@ -14,5 +14,7 @@ export function badTranscript(reason: string): WhospokeError {
 
 export function checkSpan({ start, end }: Span, where: string): void {
   if (end < start) throw badTranscript(`${where} ends at ${end} s, before its start at ${start} s`);
-  if (start < 0 || end > MAX_SECONDS) throw badTranscript(`${where} is not within 0 to ${MAX_SECONDS} seconds`);
+  if (start < 0 || end > MAX_SECONDS) {
+    throw badTranscript(`${where} is not within 0 to ${MAX_SECONDS} s. Times are seconds, not milliseconds`);
+  }
 }

@@ -56,9 +56,11 @@ export function readJsonTranscript(text: string): JsonTranscript {
 
 function parseJson(text: string): unknown {
   // Python writes NaN and Infinity, which JSON lacks, for a score or a time that it could not compute.
+  // whisper.cpp leaves control characters in its strings unescaped.
   let inString = false;
   let depth = 0;
-  const strict = text.replace(/\\.|["[\]{}]|NaN|-?Infinity/g, (token) => {
+  const strict = text.replace(/\\.|["[\]{}]|NaN|-?Infinity|[^ -\uffff]/g, (token) => {
+    if (token < ' ') return inString ? JSON.stringify(token).slice(1, -1) : token;
     if (token === '"') inString = !inString;
     if (inString || token === '"' || token[0] === '\\') return token;
     if (token.length > 1) return 'null';

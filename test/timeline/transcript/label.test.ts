@@ -146,12 +146,65 @@ it.each([
   ['1\n00:00:03,000 --> 00:00:02,000\na', /before its start/],
   ['1\0\n\0', /save it as UTF-8/],
   ['['.repeat(33), /nested more than 32/],
-  ['00:00,0 --> 277:00:00,0\na\n\n'.repeat(3), /add up to more than/],
 ])('refuses %j', (transcript, message) => {
   expect(() => label(transcript)).toThrow(message);
 });
 
-it('refuses a transcript past the size limit', () => {
+describe('the clock', () => {
+  const call = { duration: 70, segments: segments('s1 0-20, s2 20-45, s1 45-68') };
+  const spansOf = (text) => text.split(' ').map((span) => span.split('-').map(Number));
+  const json = (text) => JSON.stringify(spansOf(text).map(([start, end]) => ({ start, end, text: 'Some words' })));
+  const chunks = (text) => JSON.stringify({ chunks: spansOf(text).map((timestamp) => ({ timestamp, text: 'a b' })) });
+  const hourIn = '1\n01:00:00,000 --> 01:00:05,000\nHello\n';
+
+  it.each([
+    ['an empty RTTM', { segments: [] }, json('0-5'), /result is empty/],
+    ['something that is no result', '', json('0-5'), /no list of segments/],
+    ['a timecode', call, hourIn, /from 1:00:00 to 1:00:05, and the result ends at 1:10.*timecode/],
+    ['a timecode, with no duration', { segments: call.segments }, hourIn, /timecode/],
+    ['a timecode on a long recording', { ...call, duration: 7200 }, json('3600-3605 10700-10705'), /timecode/],
+    ['milliseconds', call, json('0-4000 4000-9500'), /not milliseconds/],
+    ['milliseconds after a silence', call, json('20000-24000'), /not milliseconds/],
+    ['milliseconds of a long recording', call, json('0-4000 2000000-2004000'), /not milliseconds/],
+    ['chunks that restart', call, chunks('0-12 12-29 0-15 15-30 0-8'), /clock restarts after 0:29/],
+    ['whole chunks that restart', call, chunks('0-30 0-30 0-8'), /clock restarts/],
+  ])('refuses %s', (_, result, transcript, message) => {
+    expect(() => labelTranscript(result, transcript)).toThrow(message);
+  });
+
+  it.each([
+    ['one channel after the other', call, '0-20 45-68 2-3 20-45'],
+    ['overlapping speech', call, '0-3 0-2 10-20 9-12'],
+    ['a part of the recording', call, '40-50'],
+    ['words that run on past the labels so far', call, '0-20 60-80 300-320'],
+    ['speech that starts after an hour', { duration: 4000, segments: segments('s1 3600-3900') }, '3600-3605'],
+    ['words that were imagined in silence', { duration: 10, segments: [] }, '0-30'],
+  ])('takes %s', (_, result, spans) => {
+    expect(JSON.parse(labelTranscript(result, json(spans)).text)).toHaveLength(spansOf(spans).length);
+  });
+});
+
+describe('bytes', () => {
+  const cue = (words) => Buffer.from(`1\n00:00:00,000 --> 00:00:02,000\n${words}\n`, 'latin1');
+  const textOf = (bytes) => labelTranscript(result, bytes, 'text').text;
+
+  it('reads past the characters that whisper.cpp breaks', () => {
+    expect(textOf(cue('caf\xc3 ol\xc3\xa9'))).toBe('[00:00:00] Ada: caf\ufffd olé\n');
+    const tokens = Array(9).fill('{"text": "\xe4\xbd"}, {"text": "\xa0"}');
+    const json = `{"transcription": [{"offsets": {"from": 0, "to": 900}, "text": "a\tb\xe2", "tokens": [${tokens}]}]}`;
+    expect(textOf(Buffer.from(json, 'latin1'))).toBe('[00:00:00] Ada: a b\ufffd\n');
+  });
+
+  it('refuses other encodings', () => {
+    for (const bytes of [cue('déjà vu'), Buffer.from(cue('Hello').toString(), 'utf16le')]) {
+      expect(() => textOf(bytes)).toThrow('save it as UTF-8');
+    }
+  });
+});
+
+it('refuses a transcript past the limits of size and time', () => {
+  const longCues = '00:00,0 --> 277:00:00,0\na\n\n'.repeat(3);
+  expect(() => labelTranscript({ ...result, duration: 1e6 }, longCues)).toThrow(/add up to more than/);
   expect(() => label(' '.repeat(MAX_TRANSCRIPT_BYTES + 1))).toThrow(/larger than 32 MB/);
 });
 
