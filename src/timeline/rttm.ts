@@ -44,10 +44,13 @@ function readSegment(row: Row): Segment {
   if (fields[0].toUpperCase() !== 'SPEAKER' || fields.length < 8) {
     throw badRow(row, `expected RTTM, "${LAYOUT}" with spaces between the fields, not ${quote(fields.join(' '))}`);
   }
-  if (isNumber(fields[5])) throw badRow(row, `too many fields for "${LAYOUT}"; write "_" for a space in a name`);
+  const { name } = readName(row);
+  if (isNumber(fields[5]) || /_<NA>/i.test(name)) {
+    throw badRow(row, `too many fields for "${LAYOUT}"; write "_" for a space in a name`);
+  }
   const start = readSeconds(row, 3, 'start');
   const end = Math.round((start + readSeconds(row, 4, 'duration')) * 1e6) / 1e6;
-  return { start, end, speaker: readName(row).name };
+  return { start, end, speaker: name };
 }
 
 /** A name typed with spaces runs on to the confidence and look-ahead, which are both optional. */

@@ -79,6 +79,8 @@ it.each([
   ['commas', clean.replaceAll(' ', ','), /line 1: .*spaces between the fields/],
   ['a misspelt first record', clean.replace('SPEAKER', 'SPEKER'), /line 1: expected RTTM/],
   ['a line cut short', `${clean}SPEAKER call 1 4.0`, /line 3: expected RTTM/],
+  ['a note after the last field', `${lines[0]} unsure`, /line 1: too many fields/],
+  ['two lines run together', lines.join(''), /line 1: too many fields/],
   ['a decimal comma', clean.replace('1.500', '1,500'), /line 2: the duration .* not "1,500"/],
   ['a negative duration', clean.replace('1.500', '-1.5'), /line 2: the duration/],
   ['a start that is no number', clean.replace('2.000', 'NaN'), /line 2: the start/],
