@@ -16,6 +16,7 @@ const SIGNATURES: [name: string, signature: RegExp][] = [
   ['WMA', /^0&\xb2u\x8ef/],
   ['Wave64', /^riff\.\x91/],
   ['big-endian WAV', /^RIFX....WAVE/s],
+  ['WavPack', /^wvpk....[\cB-\cP]\cD/s],
   ['FLV', /^FLV\cA/],
 ];
 
@@ -49,7 +50,7 @@ function opensWithFrames(head: Buffer, frameBytes: (head: Buffer, offset: number
 }
 
 /** Whether even and odd bytes both take most values, which the high bytes of ordinary PCM do not. */
-function looksRandom(bytes: Buffer): boolean {
+export function looksRandom(bytes: Buffer): boolean {
   return [0, 1].every((parity) => new Set(bytes.filter((_, index) => index % 2 === parity)).size > 200);
 }
 

@@ -30,6 +30,7 @@ describe.runIf(needs('ffmpeg'))('containerOf', () => {
     ['Sun AU', '-f au'],
     ['WMA', '-f asf'],
     ['Wave64', '-f w64'],
+    ['WavPack', '-f wv'],
     ['FLV', '-c:a aac -f flv'],
   ])('names %s made with %s, of speech or of silence', (name, output) => {
     for (const source of [speech, silence]) {

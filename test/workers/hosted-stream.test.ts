@@ -32,3 +32,10 @@ test('a gap that no audio follows counts in a snapshot and in the result', () =>
   const replies = repliesTo(wideband, [gap(10), { type: 'snapshot' }, gap(5)]);
   expect([replies[0], replies.at(-1).resultJson].map((json) => JSON.parse(json).duration)).toEqual([10, 15]);
 });
+
+test('big-endian samples end the stream with their cause', () => {
+  expect(repliesTo(wideband, [Buffer.from(pcm).swap16()]).at(-1).error).toEqual({
+    code: 'invalid_audio',
+    message: expect.stringMatching(/big-endian/),
+  });
+});
