@@ -29,6 +29,7 @@ export function streamCommand(): Command {
     const rawFormat = isRaw ? parseFields(audioFormatSchema, formatFlags) : undefined;
     const { streamRecording } = await import('./stream-recording.js');
     const result = await streamRecording(file, { url: flags.url, realtime: flags.realtime, options, rawFormat });
+    for (const { message } of result.warnings ?? []) console.error(`warning: ${message}`);
     if (process.stdout.isTTY && command.getOptionValueSource('format') === 'default') {
       console.log(drawChart(result, screenOf(process.stdout)).join('\n'));
     } else {
