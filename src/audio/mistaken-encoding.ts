@@ -6,11 +6,11 @@ import { codecs, type Encoding, type PcmFormat } from './encodings.js';
 const WINDOW_SAMPLES = 1536;
 /** The level below which a window says nothing. Bytes that are read in the wrong way are far louder. */
 const LOUD = 0.1;
-/** A cause is named once it explains this many windows, and this share of the loud ones. */
+/** A cause is named once it explains this many of the latest loud windows. */
 const MIN_VOTES = 5;
-const MIN_SHARE = 1 / 3;
+const VOTING_WINDOWS = 15;
 /** A stream is trusted after this many loud windows, or this much audio other than digital silence. */
-const MAX_LOUD_WINDOWS = 100;
+const MAX_LOUD_WINDOWS = 300;
 const MAX_SECONDS = 60;
 /** Neighbouring samples are less alike than the first figure in noise, and more than the second in voiced speech. */
 const NOISE_CORRELATION = 0.3;
@@ -31,7 +31,7 @@ const reread = new Float32Array(bytes.length);
 export class EncodingCheck {
   readonly #channels: number;
   readonly #window = new Float32Array(WINDOW_SAMPLES);
-  readonly #votes = new Map<string, number>();
+  readonly #votes: (string | undefined)[] = [];
   #filled = 0;
   #loudWindows = 0;
   #samplesLeft: number;
@@ -57,10 +57,8 @@ export class EncodingCheck {
     if (level < LOUD) return;
     if (++this.#loudWindows === MAX_LOUD_WINDOWS) this.#samplesLeft = 0;
     const cause = causeOf(this.#window, this.#channels);
-    if (!cause) return;
-    const votes = (this.#votes.get(cause) ?? 0) + 1;
-    this.#votes.set(cause, votes);
-    if (votes >= MIN_VOTES && votes >= MIN_SHARE * this.#loudWindows) {
+    this.#votes[this.#loudWindows % VOTING_WINDOWS] = cause;
+    if (cause && this.#votes.filter((vote) => vote === cause).length >= MIN_VOTES) {
       throw new WhospokeError('invalid_audio', `The audio is declared as pcm_s16le, but looks like ${cause}`);
     }
   }

@@ -48,6 +48,10 @@ it('names base64, and a lost byte', () => {
   expect(verdict(speech.subarray(1))).toMatch(/one byte out of step/);
 });
 
+it('names big-endian speech that follows a long hiss', () => {
+  expect(verdict(Buffer.concat([pcmOf(noise(200_000, 1, 0.01)), speech]).swap16())).toMatch(/big-endian/);
+});
+
 const hiss = noise(160_000);
 it.each([
   ['speech', samplePcm],
