@@ -54,6 +54,22 @@ it('keeps apart recordings, and names that were typed with spaces', () => {
   ]);
 });
 
+const named = (...tails) => tails.map((tail, start) => `SPEAKER call 1 ${start} 1 <NA> <NA> ${tail}`).join('\n');
+
+it.each([
+  ['Speaker 1 <NA>', 'Speaker 2 <NA>'],
+  ['Speaker 0', 'Speaker 1'],
+  ['Speaker 1 0.9', 'Speaker 2 0.8'],
+  ['Speaker <NA>', 'Speaker 2 <NA>'],
+])('does not take %j and %j for one speaker', (...tails) => {
+  expect(() => parseRttm(named(...tails), 'x')).toThrow(/line \d: the \d after "Speaker" .* write "Speaker_\d"/);
+});
+
+it('reads confidences that are whole numbers', () => {
+  const text = named('a 1 <NA>', 'a 0.5 <NA>', 'b 1 <NA>', 'b 1 <NA>');
+  expect(parseRttm(text, 'x').get('call')).toEqual(segments('a 0-1, a 1-2, b 2-3, b 3-4'));
+});
+
 it('finds no recording in an empty file', () => {
   expect(parseRttm('\n;; nothing\n', 'x').size).toBe(0);
 });
@@ -63,6 +79,8 @@ it.each([
   ['commas', clean.replaceAll(' ', ','), /line 1: .*spaces between the fields/],
   ['a misspelt first record', clean.replace('SPEAKER', 'SPEKER'), /line 1: expected RTTM/],
   ['a line cut short', `${clean}SPEAKER call 1 4.0`, /line 3: expected RTTM/],
+  ['a note after the last field', `${lines[0]} unsure`, /line 1: too many fields/],
+  ['two lines run together', lines.join(''), /line 1: too many fields/],
   ['a decimal comma', clean.replace('1.500', '1,500'), /line 2: the duration .* not "1,500"/],
   ['a negative duration', clean.replace('1.500', '-1.5'), /line 2: the duration/],
   ['a start that is no number', clean.replace('2.000', 'NaN'), /line 2: the start/],
