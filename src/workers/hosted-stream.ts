@@ -1,3 +1,4 @@
+import { EncodingCheck } from '../audio/mistaken-encoding.js';
 import { lender, PcmReader } from '../audio/pcm-reader.js';
 import { createDiarizer } from '../diarizers/create.js';
 import type { Diarizer } from '../diarizers/diarizer.js';
@@ -7,6 +8,7 @@ import { speakerEventSchema } from '../protocol/events.js';
 import { errorMessage, type ServerMessage } from '../protocol/messages.js';
 import type { Result } from '../protocol/result.js';
 import { type Command, costOf, type Outcome, type Reply, type StreamPlan, WINDOW_COST } from './commands.js';
+import { PaceCheck } from './pace-check.js';
 import { openResources } from './resources.js';
 
 /** The most audio in one turn: 2 seconds at the lowest bit rate, which is about a millisecond of work. */
@@ -24,6 +26,8 @@ export class HostedStream {
   readonly #reader: PcmReader;
   /** Made once the opening bytes have shown the real format. */
   #diarizer: Diarizer | undefined;
+  #encodingCheck: EncodingCheck | undefined;
+  #paceCheck: PaceCheck | undefined;
   /** Gaps before the first byte wait for the diarizer too, since a WAV header may follow them. */
   #openingGapSeconds = 0;
   readonly #commands: Command[] = [];
@@ -110,6 +114,7 @@ export class HostedStream {
     } else if (command.type === 'warning') {
       this.#diarizer.warn(command);
     } else if (command.type === 'gap') {
+      this.#paceCheck?.gap();
       this.#emit(this.#diarizer.gap(command.seconds));
     } else {
       this.#emit(this.#diarizer.end());
@@ -129,6 +134,10 @@ export class HostedStream {
       this.#diarizer = this.#createDiarizer(this.#reader.format);
       this.#emit(this.#diarizer.gap(this.#openingGapSeconds));
     }
+    this.#encodingCheck ??= new EncodingCheck(this.#reader.format);
+    this.#encodingCheck.push(samples);
+    this.#paceCheck ??= new PaceCheck(this.#reader.format);
+    this.#paceCheck.push(samples.length, this.readAt);
     this.#emit(this.#diarizer.push(samples));
   }
 
@@ -162,7 +171,8 @@ export class HostedStream {
   }
 
   #result(): Result {
-    return this.#diarizerSoFar().result();
+    const result = this.#diarizerSoFar().result();
+    return this.#paceCheck?.annotate(result) ?? result;
   }
 
   #past(): ServerMessage[] {
