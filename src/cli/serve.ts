@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { WhospokeError } from '../errors.js';
 import { resolveSettings, settingsSchema } from '../server/settings.js';
 import { addFlags, readFlags } from './flags.js';
 import { listenUntilSignal } from './listen.js';
@@ -12,5 +13,12 @@ export function serveCommand(): Command {
     const { buildApp } = await import('../server/app.js');
     const app = await buildApp(settings);
     await listenUntilSignal(app, settings, () => app.drain());
+    const lost = app.unstoredSessions();
+    if (lost > 0) {
+      throw new WhospokeError(
+        'results_lost',
+        `${lost} of the finished sessions could not be stored. The log gives the cause.`,
+      );
+    }
   });
 }

@@ -5,6 +5,7 @@ export const closeCodes = {
   shutting_down: 1001,
   message_too_large: 1009,
   internal_error: 1011,
+  interrupted: 1011,
   server_full: 1013,
   store_unavailable: 1013,
   invalid_option: 4400,
@@ -20,6 +21,7 @@ export const closeCodes = {
   invalid_audio: 4415,
   rate_limited: 4429,
   slow_reader: 4429,
+  too_many_sessions: 4429,
 } as const;
 
 /** Any other fault in what the client gave us closes as a bad option does. */

@@ -14,8 +14,13 @@ export const sessionFilterSchema = jobFilterSchema.extend({
 export const sessionInfoSchema = z
   .object({
     id: z.string(),
-    status: statusSchema.describe('A `disconnected` session can still be resumed.'),
-    outcome: z.string().optional().describe('What ended it: `completed`, `disconnected` or the code of an error.'),
+    status: statusSchema.describe('A `disconnected` session can still be resumed. A `failed` one was cut short.'),
+    outcome: z
+      .string()
+      .optional()
+      .describe(
+        'What ended it: `completed`, `disconnected`, `interrupted` if its server died, or the code of an error.',
+      ),
     external_id: z.string().optional(),
     options: z.record(z.string(), z.unknown()),
     received_bytes: z.int(),
@@ -23,7 +28,10 @@ export const sessionInfoSchema = z
     finished_at: z.iso.datetime().optional(),
     expires_at: z.iso.datetime().optional().describe('When the finished session is erased.'),
     webhook: jobSchema.shape.webhook,
-    error: z.object({ code: z.string(), message: z.string() }).optional().describe('Why the server ended it.'),
+    error: z
+      .object({ code: z.string(), message: z.string() })
+      .optional()
+      .describe('Why it ended, if its client did not end it.'),
     result: resultSchema.optional().describe('The labels so far; final once it is finished.'),
   })
   .describe('A live or recently finished session.');

@@ -19,6 +19,8 @@ declare module 'fastify' {
     access?: 'public' | 'own';
     /** Opens a route to tokens. It must then keep to `request.grant`. */
     tokens?: true;
+    /** Opens a route to Twilio's signatures. */
+    signatures?: true;
   }
 }
 
@@ -86,7 +88,7 @@ export class Access {
   /** The second half of `admit`, given a key or a token. */
   async identify(request: FastifyRequest, credential: string | undefined, reply?: FastifyReply): Promise<void> {
     if (credential && isToken(credential)) Object.assign(request, await this.#tokens.redeem(credential));
-    else request.owner = this.#keys.ownerOf(credential);
+    else request.owner = this.#keys.ownerOf(credential, request.routeOptions.config.signatures);
     // An owner's tokens are counted apart, so that a page cannot lock out the owner's own servers.
     const payer = request.grant ? `${request.owner} tokens` : request.owner;
     await this.#limiter.consume(payer).catch(({ msBeforeNext }: RateLimiterRes) => {

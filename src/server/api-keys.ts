@@ -6,10 +6,14 @@ import { isLoopback } from './origins.js';
 const LOCAL_OWNER = 'local';
 
 const ENTRY = /^(?:([\w.@-]{1,64})\s*:\s*)?([\x21-\x39\x3b-\x7e]{1,512})$/;
+/** Twilio's signature of a URL is an HMAC-SHA1, which is 20 bytes, in base64. */
+const TWILIO_SIGNATURE = /^[A-Za-z0-9+/]{27}=$/;
 
 /** Holds only digests, so a look-up takes no time that depends on how much of a key is right. */
 export class ApiKeys {
   readonly #owners = new Map<string, string>();
+  /** The entries that are Twilio's signatures. Those travel with every call, so they open calls and nothing else. */
+  readonly #signatures = new Set<string>();
 
   /** `list` is `key` or `owner:key`, with commas between. Errors give an entry's place, and never its text. */
   constructor(list?: string) {
@@ -26,6 +30,7 @@ export class ApiKeys {
         throw invalid(`Entry ${index + 1} of WHOSPOKE_API_KEYS repeats the key of another owner.`);
       }
       this.#owners.set(digest, owner);
+      if (TWILIO_SIGNATURE.test(key)) this.#signatures.add(digest);
     }
     if (list !== undefined && !this.required) throw invalid('WHOSPOKE_API_KEYS is set, but holds no key.');
   }
@@ -42,8 +47,13 @@ export class ApiKeys {
   }
 
   /** The owner that a key speaks for, or an error. */
-  ownerOf(key?: string): string {
+  ownerOf(key?: string, opensCall = false): string {
     if (!this.required) return LOCAL_OWNER;
+    if (key && !opensCall && this.#signatures.has(digestOf(key))) {
+      const message =
+        'That key has the form of a Twilio signature (20 bytes in base64), so it only opens calls on /stream/twilio.';
+      throw new WhospokeError('forbidden', message);
+    }
     const owner = key && this.#owners.get(digestOf(key));
     if (owner) return owner;
     const message = key ? 'That API key is not known.' : 'Send an API key in the header "Authorization: Bearer KEY".';
@@ -58,7 +68,9 @@ export class ApiKeys {
   /** Whether that key is still the owner's. */
   hasSealed(owner: string, token: string, seal: string): boolean {
     if (!this.required) return seal === this.seal(token);
-    return [...this.#owners].some(([digest, name]) => name === owner && seal === digestOf(token + digest));
+    return [...this.#owners].some(
+      ([digest, name]) => name === owner && !this.#signatures.has(digest) && seal === digestOf(token + digest),
+    );
   }
 }
 

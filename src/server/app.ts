@@ -21,10 +21,17 @@ import { addTokenRoutes } from './token-routes.js';
 import { addTwilioRoute } from './twilio-route.js';
 import { addUploads } from './uploads.js';
 
+/** A lone server is away until it has stopped. In a cluster the other nodes take new calls, so the old ones may end. */
+const GRACE_SECONDS = { lone: 5, cluster: 3600 };
+/** With the longest `latency`, this keeps the stored labels within 15 seconds of the clock. */
+const CHECKPOINT_SECONDS = 5;
+
 declare module 'fastify' {
   interface FastifyInstance {
     /** Gives the sessions their grace period, and resolves once each has its result. `close` alone gives them none. */
     drain(): Promise<void>;
+    /** The finished sessions that are not in the store. After `close` they are lost. */
+    unstoredSessions(): number;
   }
 }
 
@@ -51,6 +58,8 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     burstSessions: settings.burst_sessions * Math.min(settings.workers, availableParallelism()),
     resumeSeconds: settings.resume_window,
     retentionSeconds: settings.session_retention,
+    // Each one also tells a cluster that this node is alive.
+    checkpointSeconds: Math.min(CHECKPOINT_SECONDS, settings.worker_timeout / 3),
     checkWebhook: (url) => assertAllowedTarget(url, listed(settings.webhook_allowed_addresses)),
     deliver: (id) => jobs.webhooks.add(id),
     onClosed: (outcome) => metrics.sessionsClosed.inc({ outcome }),
@@ -61,7 +70,8 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
 
   app.addHook('onReady', () => pool.start(settings.workers));
   app.addHook('onReady', async () => sessions.start());
-  app.decorate('drain', () => sessions.drain(settings.shutdown_grace));
+  app.decorate('drain', () => sessions.drain(settings.shutdown_grace ?? GRACE_SECONDS[nodeName ? 'cluster' : 'lone']));
+  app.decorate('unstoredSessions', () => sessions.unstored);
   app.addHook('onClose', async () => {
     await Promise.all([pool.stop(), runner.close()]);
   });
@@ -74,7 +84,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   // Before the body is looked at, or a fault in it would hide that there is no such route.
   app.addHook('onRequest', async (request, reply) => request.is404 && handleNotFound(request, reply));
   app.addHook('onRequest', async ({ method, routeOptions }) => {
-    if (sessions.draining && method === 'POST' && routeOptions.url === '/jobs') throw sessions.refusal;
+    if (sessions.draining && method === 'POST' && routeOptions.url === '/jobs') throw sessions.refusal();
   });
   // After the sessions have finished, and so queued their webhooks.
   app.addHook('preClose', () => jobs.webhooks.settle());
@@ -88,7 +98,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   addSpeakerRoutes(app, { store, runner, limits });
   await addTokenRoutes(app, { tokens });
   const noWorkers = { code: 'no_workers', message: 'No worker thread is running.' };
-  const refusal = () => sessions.refusal ?? (pool.running.length > 0 ? undefined : noWorkers);
+  const refusal = () => sessions.refusal() ?? (pool.running.length > 0 ? undefined : noWorkers);
   addOperationsRoutes(app, { metrics, health, refusal });
   addOpenApiRoute(app);
   addConsoleRoutes(app);

@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { Jobs } from '../jobs/jobs.js';
 import { parseFields } from '../protocol/fields.js';
 import { embeddedQueues, type OpenQueue } from '../queue/queue.js';
+import { Recovery } from '../sessions/recovery.js';
 import { openEmbeddedStore, type Store } from '../store/store.js';
 import { Access } from './access.js';
 import { ApiKeys } from './api-keys.js';
@@ -39,9 +40,17 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
   });
   metrics.watch({ jobs, store, health });
   const app = bareApp(log);
+  const recovery = new Recovery({
+    log,
+    store,
+    silenceSeconds: 2 * settings.worker_timeout,
+    deliver: (id) => jobs.webhooks.add(id),
+  });
   app.addHook('onReady', () => jobs.start());
+  app.addHook('onReady', () => recovery.start());
   // The first of these hooks runs last.
   app.addHook('onClose', () => store.close());
+  app.addHook('onClose', () => recovery.close());
   return { app, access: new Access(settings, keys, tokens), store, tokens, jobs, health, nodeName: cluster?.nodeName };
 }
 

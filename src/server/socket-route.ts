@@ -18,6 +18,10 @@ interface SocketRoute {
   prepare(request: FastifyRequest, reply: FastifyReply): Promise<Serve>;
   /** Why a handshake would be turned away now, for a request that is not one. */
   unavailable?(): WhospokeError | undefined;
+  /** Whether Twilio's signatures are admitted. */
+  signatures?: true;
+  /** Closes a socket that is refused. By default it is first sent an `error` message. */
+  refuse?(socket: WebSocket, error: WhospokeError): void;
   onRefused?(error: WhospokeError, request: FastifyRequest): void;
 }
 
@@ -33,7 +37,7 @@ export function addSocketRoute(app: FastifyInstance, route: SocketRoute): void {
     method: 'GET',
     url: route.url,
     schema: { ...route.schema, response },
-    config: { access: 'own', tokens: true },
+    config: { access: 'own', tokens: true, signatures: route.signatures },
     validatorCompiler: () => () => true,
     async preHandler(request, reply) {
       if (request.ws) prepared.set(request, await route.prepare(request, reply).catch((error: Error) => error));
@@ -55,7 +59,8 @@ export function addSocketRoute(app: FastifyInstance, route: SocketRoute): void {
         const error = refusalOf(cause);
         if (!error) throw cause;
         route.onRefused?.(error, request);
-        closeWithError(socket, errorMessage(error, true));
+        if (route.refuse) route.refuse(socket, error);
+        else closeWithError(socket, errorMessage(error, true));
       }
     },
   });

@@ -88,7 +88,7 @@ export async function addStreamRoute(
       const plan = await sessions.plan(request, query);
       return (socket) => serve(socket, sessions.open(socket, plan));
     },
-    unavailable: () => sessions.refusal,
+    unavailable: () => sessions.refusal(),
     onRefused({ code, message }, request) {
       request.log.info({ code, reason: message }, 'session refused');
       metrics.sessionsRefused.inc({ code });

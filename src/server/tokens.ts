@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { WhospokeError } from '../errors.js';
-import type { Token, TokenRequest } from '../protocol/tokens.js';
+import { TOKEN_SESSIONS, type Token, type TokenRequest } from '../protocol/tokens.js';
 import type { TokenRecords } from '../store/token-records.js';
 import { type ApiKeys, digestOf } from './api-keys.js';
 
@@ -11,6 +11,7 @@ export interface Grant {
   /** Marks what the token creates. It is a digest, and opens nothing. */
   id: string;
   group?: string;
+  maxSessions: number;
 }
 
 export function isToken(credential: string): boolean {
@@ -30,7 +31,7 @@ export class Tokens {
     private readonly keys: ApiKeys,
   ) {}
 
-  async issue(key: string | undefined, { expires_in, group }: TokenRequest): Promise<Token> {
+  async issue(key: string | undefined, { expires_in, group, max_sessions }: TokenRequest): Promise<Token> {
     const token = PREFIX + randomBytes(32).toString('base64url');
     const expiry = Date.now() + 1000 * expires_in;
     await this.records.insert({
@@ -38,6 +39,7 @@ export class Tokens {
       owner: this.keys.ownerOf(key),
       seal: this.keys.seal(token, key),
       group_name: group ?? null,
+      max_sessions,
       expires_at: expiry,
     });
     return { token, expires_in, expires_at: new Date(expiry).toISOString(), group };
@@ -49,6 +51,9 @@ export class Tokens {
     if (!row || !this.keys.hasSealed(row.owner, token, row.seal)) {
       throw new WhospokeError('unauthorized', 'That token has expired or is not known. POST /tokens gives another.');
     }
-    return { owner: row.owner, grant: { id: row.id, group: row.group_name ?? undefined } };
+    return {
+      owner: row.owner,
+      grant: { id: row.id, group: row.group_name ?? undefined, maxSessions: row.max_sessions ?? TOKEN_SESSIONS },
+    };
   }
 }

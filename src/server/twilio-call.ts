@@ -6,6 +6,10 @@ import { type ClientMessage, errorMessage } from '../protocol/messages.js';
 import { parseTwilioMessage } from '../protocol/twilio.js';
 import type { Connection } from '../sessions/connection.js';
 import type { Session } from '../sessions/session.js';
+import { roundToMilliseconds } from '../timeline/segment.js';
+
+/** The close code of a connection that broke, and so brought no close frame. */
+const ABNORMAL_CLOSURE = 1006;
 
 interface CallContext {
   log: Pick<BaseLogger, 'warn'>;
@@ -50,20 +54,39 @@ export class TwilioCall {
     try {
       const message = parseTwilioMessage(bytes);
       if (message?.event === 'start') throw new WhospokeError('invalid_message', 'The call has already started.');
-      if (message?.event === 'stop') this.end();
+      if (message?.event === 'stop') this.#end();
       if (message?.event !== 'media') return;
       this.#heardAt = performance.now();
+      const { lateSeconds } = this.#tracks;
       this.#pass(this.#tracks.push(message.media));
+      if (this.#tracks.lateSeconds > lateSeconds) this.#warnOfLateAudio();
     } catch (error) {
       if (!(error instanceof WhospokeError)) throw error;
-      if (error.code !== 'invalid_message') this.end(error);
-      // Timestamps keep the rest in place. A fault tends to repeat 50 times a second, so only the first is told.
-      else if (this.#ignoredMessages++ === 0) this.#session.announce(errorMessage(error, false));
+      if (error.code !== 'invalid_message') this.#end(error);
+      else this.#ignore(error);
     }
   }
 
   /** Twilio never comes back, so a socket that closes without `stop` ends the call too. */
-  end(error?: WhospokeError): void {
+  onClosed(code: number): void {
+    const message = 'The connection broke before Twilio had ended the stream.';
+    this.#end(code === ABNORMAL_CLOSURE ? new WhospokeError('disconnected', message) : undefined);
+  }
+
+  #warnOfLateAudio(): void {
+    const seconds = roundToMilliseconds(this.#tracks.lateSeconds);
+    const message = `${seconds} seconds of audio came from Twilio after their time had passed, and were dropped. Speech in them may have no label.`;
+    this.#session.warn({ code: 'late_audio', message });
+  }
+
+  /** Timestamps keep the rest in place. A fault tends to repeat 50 times a second, so watchers hear only of the first. */
+  #ignore(error: WhospokeError): void {
+    if (this.#ignoredMessages++ === 0) this.#session.announce(errorMessage(error, false));
+    const message = `${this.#ignoredMessages} of Twilio's messages could not be read, and any audio in them counts as silence.`;
+    this.#session.warn({ code: 'ignored_messages', message });
+  }
+
+  #end(error?: WhospokeError): void {
     if (this.#ended) return;
     this.#ended = true;
     clearInterval(this.#pings);

@@ -1,9 +1,8 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { WebSocket } from 'ws';
 import { WhospokeError } from '../errors.js';
-import { errorMessage } from '../protocol/messages.js';
+import { closeCodeOf } from '../protocol/close-codes.js';
 import { describeCall, MAX_TWILIO_MESSAGE_BYTES, parseTwilioMessage, type TwilioStart } from '../protocol/twilio.js';
-import { closeWithError } from '../sessions/connection.js';
 import type { Sessions } from '../sessions/sessions.js';
 import { refusalOf } from '../store/faults.js';
 import type { Access } from './access.js';
@@ -24,6 +23,11 @@ const schema = {
     "A WebSocket for TwiML's `<Stream>`. The options of `/stream`, `webhook_url` and `token` come as custom " +
     'parameters. Results go to `/sessions` and to the webhook.',
 };
+
+/** Twilio takes no message of ours, so the close frame alone gives the reason. */
+function hangUp(socket: WebSocket, { code }: WhospokeError): void {
+  socket.close(closeCodeOf(code), code);
+}
 
 export function addTwilioRoute(
   app: FastifyInstance,
@@ -62,6 +66,7 @@ export function addTwilioRoute(
     /** What has been read while the start is looked into. */
     const held: Buffer[] = [];
     let receive = awaitStart;
+    const closed = new Promise<number>((resolve) => socket.on('close', resolve));
     const seconds = Math.min(START_SECONDS, idleSeconds);
     const deadline = setTimeout(
       () => refuse(new WhospokeError('idle_timeout', `No start message came in ${seconds} seconds.`)),
@@ -83,9 +88,8 @@ export function addTwilioRoute(
       wire.off('data', limitBytes);
       socket.resume();
       receive = (next) => call.receive(next);
-      if (socket.readyState !== socket.CLOSED) socket.on('close', () => call.end());
+      closed.then((code) => call.onClosed(code)).catch(refuse);
       for (const bytes of held.splice(0)) receive(bytes);
-      if (socket.readyState === socket.CLOSED) call.end();
     }
 
     function refuse(cause: unknown): void {
@@ -96,7 +100,7 @@ export function addTwilioRoute(
       const error = refusalOf(cause);
       if (error) {
         onRefused(error, request);
-        closeWithError(socket, errorMessage(error, true));
+        hangUp(socket, error);
       } else {
         request.log.error({ err: cause }, 'call failed');
         socket.terminate();
@@ -125,7 +129,9 @@ export function addTwilioRoute(
       }
       return (socket) => serve(socket, request);
     },
-    unavailable: () => sessions.refusal,
+    unavailable: () => sessions.refusal(),
+    signatures: true,
+    refuse: hangUp,
     onRefused,
   });
 }

@@ -2,12 +2,12 @@ import type { BaseLogger } from 'pino';
 import type { SessionFilter, SessionInfo, SessionPage } from '../protocol/sessions.js';
 import { type Caller, type FinishedSession, reaches } from '../store/session-records.js';
 import type { Store } from '../store/store.js';
+import { restoreResult } from '../workers/label-journal.js';
+import { LiveNote, type LiveSession } from './live-note.js';
 
 const SWEEP_SECONDS = 60;
 const RETRY_MILLISECONDS = 5000;
 const SESSIONS_PER_WRITE = 100;
-/** A live session's row is written again after a third of this, so a dead node's sessions leave the lists by themselves. */
-const NOTE_MILLISECONDS = 30_000;
 
 export interface ArchiveContext {
   log: Pick<BaseLogger, 'error'>;
@@ -15,29 +15,31 @@ export interface ArchiveContext {
   /** In a cluster, this node's name. It begins each session's id and secret, for a load balancer to route by. */
   node?: string;
   retentionSeconds: number;
+  /** How often a live session's new labels are stored. */
+  checkpointSeconds: number;
   /** While the store fails, this many results wait in memory. */
   maxSessions: number;
   /** Puts a stored session in the webhook queue. */
   deliver(id: string): Promise<void>;
 }
 
-interface LiveSession {
-  opener: Caller;
-  info: SessionInfo;
-  state: string;
-}
-
-/** Finished sessions: in memory until they are written, then in the store until they expire. */
+/** Writes sessions to the store: live ones as they go, and finished ones, which wait in memory until then. */
 export class Archive {
   readonly #unwritten = new Map<string, FinishedSession>();
-  readonly #noted = new WeakMap<LiveSession, { status: string; at: number }>();
+  readonly #notes = new WeakMap<LiveSession, LiveNote>();
   #isNoting = false;
+  #isNotingFailing = false;
   #writing: Promise<void> = Promise.resolve();
   #sweeper: NodeJS.Timeout | undefined;
   /** Set while the store is failing. One try then serves all the sessions that end meanwhile. */
   #retry: NodeJS.Timeout | undefined;
 
   constructor(private readonly context: ArchiveContext) {}
+
+  /** The finished sessions that are not in the store. */
+  get unstored(): number {
+    return this.#unwritten.size;
+  }
 
   start(): void {
     const { store, log, retentionSeconds } = this.context;
@@ -55,14 +57,19 @@ export class Archive {
     this.#write();
   }
 
-  /** Lets other nodes list this node's live sessions. It is called often, and writes only what is new or old. */
+  /** Stores the live sessions and their new labels. It is called often, and writes only what is due. */
   note(live: LiveSession[]): void {
-    if (this.#isNoting || this.#retry) return;
+    const notes = live.map((session) => this.#noteOf(session));
+    for (const note of notes) note.ask();
+    if (this.#isNoting) return;
     this.#isNoting = true;
     this.#writing = this.#writing
-      .then(() => this.#noteAll(live))
-      // The next call tries again, and the health check tells of an outage.
-      .catch(() => {})
+      .then(() => this.#noteAll(notes.filter(({ isDue }) => isDue)))
+      .catch((err: unknown) => {
+        // The next call tries again.
+        if (!this.#isNotingFailing) this.context.log.error({ err }, 'live labels could not be stored');
+        this.#isNotingFailing = true;
+      })
       .finally(() => (this.#isNoting = false));
   }
 
@@ -108,18 +115,20 @@ export class Archive {
     this.#writing = this.#writing.then(() => (this.#retry ? undefined : this.#writeAll()));
   }
 
-  async #noteAll(live: LiveSession[]): Promise<void> {
-    const at = Date.now();
-    const expires_at = new Date(at + NOTE_MILLISECONDS).toISOString();
-    const due = live.filter((session) => {
-      const noted = this.#noted.get(session);
-      return noted?.status !== session.info.status || at - noted.at > NOTE_MILLISECONDS / 3;
-    });
+  #noteOf(session: LiveSession): LiveNote {
+    const note = this.#notes.get(session) ?? new LiveNote(session, 1000 * this.context.checkpointSeconds);
+    this.#notes.set(session, note);
+    return note;
+  }
+
+  async #noteAll(due: LiveNote[]): Promise<void> {
     while (due.length > 0) {
-      const batch = due.splice(0, SESSIONS_PER_WRITE).filter(({ state }) => state !== 'closed');
-      const records = batch.map(({ opener, info }) => ({ opener, info: { ...info, expires_at } }));
-      if (records.length > 0) await this.context.store.sessions.write(records);
-      for (const [i, session] of batch.entries()) this.#noted.set(session, { status: records[i].info.status, at });
+      const batch = due.splice(0, SESSIONS_PER_WRITE).filter(({ session }) => session.state !== 'closed');
+      if (batch.length === 0) continue;
+      const drafts = batch.map((note) => note.draft(this.context.retentionSeconds));
+      await this.context.store.sessions.write(drafts.map(({ record }) => record));
+      for (const { onWritten } of drafts) onWritten();
+      this.#isNotingFailing = false;
     }
   }
 
@@ -128,6 +137,8 @@ export class Archive {
     try {
       while (this.#unwritten.size > 0) {
         const batch = [...this.#unwritten.values()].slice(0, SESSIONS_PER_WRITE);
+        // One whose thread died, or was not waited for, still has the labels that were stored as it went.
+        for (const each of batch) each.resultJson ??= restoreResult(await store.sessions.checkpoints(each.info.id));
         await store.sessions.write(batch);
         for (const { info } of batch) this.#unwritten.delete(info.id);
         for (const { info } of batch) if (info.webhook) await deliver(info.id);

@@ -1,4 +1,5 @@
 import type { StreamPlan } from '../workers/commands.js';
+import { isOwedRoom, tally } from './shares.js';
 
 export const SAMPLE_SECONDS = 0.5;
 /** The share of each sample in the load, which so follows a change in about 2 seconds and ignores one pause. */
@@ -17,12 +18,21 @@ const SECONDS_PER_MESSAGE = 100e-6;
 /** No session costs this many times what is assumed. Past it, the threads are busy with sessions that come and go. */
 const MOST_COST_RATIO = 10;
 
+/** How far past the limit the load may go for owners who have less than their share. The default stays under 1. */
+const STRETCH = 1.25;
+
+/** Each split channel is the work of a session. */
+export function signalsOf({ format, options }: Pick<StreamPlan, 'format' | 'options'>): number {
+  return options.split_channels ? format.channels : 1;
+}
+
 interface Sender {
   /** Audio messages so far. */
   readonly audioMessages: number;
 }
 
 interface Account {
+  owner: string;
   weight: number;
   messages: number;
   quietSamples: number;
@@ -60,9 +70,17 @@ export class Capacity {
     return this.load >= this.limits.maxLoad;
   }
 
-  add(sender: Sender, { format, options }: Pick<StreamPlan, 'format' | 'options'>): void {
-    const weight = (options.split_channels ? format.channels : 1) * (format.encoding.endsWith('law') ? G711_WEIGHT : 1);
-    this.#accounts.set(sender, { weight, messages: 0, quietSamples: 0, busySamples: 0 });
+  /** Whether an owner may add to a full load. Each is taken to cause a part of it by the weight of their sessions. */
+  owesRoomTo(owner: string): boolean {
+    const loadPerWeight = this.load / this.#expectedWeight;
+    const expected = [...this.#accounts.values()].filter(({ quietSamples }) => quietSamples < EXPECTED_SAMPLES);
+    const uses = tally(expected.map((account) => [account.owner, account.weight * loadPerWeight]));
+    return isOwedRoom(uses, owner, this.limits.maxLoad, STRETCH);
+  }
+
+  add(sender: Sender, plan: Pick<StreamPlan, 'format' | 'options'>, owner: string): void {
+    const weight = signalsOf(plan) * (plan.format.encoding.endsWith('law') ? G711_WEIGHT : 1);
+    this.#accounts.set(sender, { owner, weight, messages: 0, quietSamples: 0, busySamples: 0 });
     this.#expectedWeight += weight;
   }
 

@@ -16,6 +16,8 @@ export interface Connection {
 
 /** After these the labels are of no use, or must not be given. */
 const WITHOUT_RESULT = ['invalid_audio', 'message_too_large', 'erased'];
+/** The server ended the audio on the client's behalf, so the result is final, and says so. */
+const ENDED_FOR_CLIENT = ['shutting_down', 'disconnected'];
 
 export function closeWithError(connection: Connection, error: ErrorMessage): void {
   connection.send(JSON.stringify(error));
@@ -23,9 +25,11 @@ export function closeWithError(connection: Connection, error: ErrorMessage): voi
 }
 
 /** Tells a listener how its session ended, and closes it. */
-export function sendEnding(connection: Connection, { info: { error, outcome }, resultJson }: FinishedSession): void {
+export function sendEnding(connection: Connection, { info, resultJson }: FinishedSession): void {
+  const ended_by = resultJson && ENDED_FOR_CLIENT.find((outcome) => outcome === info.outcome);
+  const error = ended_by ? undefined : info.error;
   if (resultJson && !WITHOUT_RESULT.includes(error?.code ?? '')) {
-    const head = { type: 'result', final: !error, ended_by: error || outcome === 'completed' ? undefined : outcome };
+    const head = { type: 'result', final: !error, ended_by };
     // A long call's result is not worth parsing to give it three more fields.
     connection.send(`${JSON.stringify(head).slice(0, -1)},${resultJson.slice(1)}`);
   }

@@ -1,9 +1,12 @@
 import { WhospokeError } from '../errors.js';
 import { errorMessage, parseClientMessage, type ReadyMessage, type ServerMessage } from '../protocol/messages.js';
+import type { Warning } from '../protocol/result.js';
 import type { SessionInfo } from '../protocol/sessions.js';
 import type { Caller, FinishedSession } from '../store/session-records.js';
-import { type Outcome, type StreamPlan, WINDOW_COST } from '../workers/commands.js';
+import { type Outcome, type Question, type StreamPlan, WINDOW_COST } from '../workers/commands.js';
+import { cutShort } from '../workers/label-journal.js';
 import { Audience, MAX_UNREAD_BYTES } from './audience.js';
+import { signalsOf } from './capacity.js';
 import { type Connection, closeWithError } from './connection.js';
 import { Exchange, type ExchangeContext } from './exchange.js';
 
@@ -25,11 +28,12 @@ export interface SessionContext extends ExchangeContext {
 }
 
 type Fault = NonNullable<SessionInfo['error']>;
+type Ending = Pick<SessionInfo, 'status' | 'outcome' | 'error'>;
 
 /**
  * One stream, on the main thread. In any state but the last it may be without a client, which can then resume.
  *
- *     streaming  takes messages          end, finish → ending
+ *     streaming  takes messages          end, finish, stop → ending
  *     slowed     leaves the socket unread until the worker or the client catches up, then is streaming again
  *     ending     waits for the worker's last reply
  *     closed     reached from any state by that reply or a fatal error
@@ -40,6 +44,8 @@ export class Session {
   readonly opener: Caller;
   /** Whoever has it may take the session over. */
   readonly secret: string;
+  /** How many sessions it counts as. */
+  readonly signals: number;
   /** Audio messages taken, for the measure of load. */
   audioMessages = 0;
   readonly #context: SessionContext;
@@ -53,7 +59,9 @@ export class Session {
   readonly #held: [bytes: Uint8Array, isAudio: boolean][] = [];
   #receivedBytes = 0;
   #receivedTexts = 0;
-  #ending: Pick<SessionInfo, 'outcome' | 'error'> = { outcome: 'completed' };
+  #ending: Ending | undefined;
+  /** The latest of each code, which the thread is told when it next has to know. */
+  readonly #warnings = new Map<string, Warning>();
   /** Set by `end`, until the client has been told that its later audio is ignored. */
   #warnOfLateAudio = false;
 
@@ -61,6 +69,7 @@ export class Session {
     this.id = context.id;
     this.secret = context.secret;
     this.opener = opener;
+    this.signals = signalsOf(stream);
     this.#context = context;
     this.#facts = {
       external_id: stream.options.external_id,
@@ -80,6 +89,10 @@ export class Session {
   get info(): SessionInfo {
     const status = this.#client ? 'live' : 'disconnected';
     return { id: this.id, status, received_bytes: this.#receivedBytes, ...this.#facts };
+  }
+
+  get takesAudio(): boolean {
+    return this.state === 'streaming' || this.state === 'slowed';
   }
 
   get ready(): ReadyMessage {
@@ -138,25 +151,31 @@ export class Session {
 
   /** The labels so far as JSON, or undefined if the session closes first. */
   result(): Promise<string | undefined> {
-    return new Promise((resolve) => this.#exchange.ask('result', (answer) => resolve(answer?.[0])));
+    return this.#ask('result').then((answer) => answer?.[0]);
+  }
+
+  /** What has changed in the labels since the last call, if anything has. */
+  checkpoint(): Promise<string[] | undefined> {
+    return this.#ask('checkpoint');
+  }
+
+  /** Puts a warning in the result, in place of an earlier one with the same code. */
+  warn(warning: Warning): void {
+    this.#warnings.set(warning.code, warning);
   }
 
   announce(message: ServerMessage): void {
     this.#audience.tell(JSON.stringify(message));
   }
 
-  /** Ends the audio on the client's behalf. With an error, the result is followed by that. */
+  /** Ends the audio for a client that has stopped sending it. With an error, the result is followed by that. */
   finish(outcome: string, error?: Fault): void {
-    if (this.state !== 'streaming' && this.state !== 'slowed') return;
-    this.state = 'ending';
-    this.#ending = { outcome, error };
-    this.#held.length = 0;
-    this.#exchange.send({ type: 'end' });
+    this.#end({ status: 'finished', outcome, error });
   }
 
-  /** Finishes the session because of an error that is not in its audio. */
+  /** Cuts the audio short, because of an error that is not in it. The labels so far are kept. */
   stop({ code, message }: Fault): void {
-    this.finish(code, { code, message });
+    this.#end({ status: 'failed', outcome: code, error: { code, message } });
   }
 
   /** Closes the session at once, with no result. */
@@ -170,6 +189,26 @@ export class Session {
 
   get #mustWait(): boolean {
     return this.#exchange.isFull || (this.#client?.bufferedAmount ?? 0) > MAX_UNREAD_BYTES;
+  }
+
+  #ask(about: Question['about']): Promise<string[] | undefined> {
+    this.#sendWarnings();
+    return new Promise((resolve) => this.#exchange.ask(about, resolve));
+  }
+
+  #sendWarnings(): void {
+    for (const warning of this.#warnings.values()) this.#exchange.send({ type: 'warning', ...warning });
+    this.#warnings.clear();
+  }
+
+  #end(ending: Ending): void {
+    if (!this.takesAudio) return;
+    this.state = 'ending';
+    this.#ending = ending;
+    this.#held.length = 0;
+    if (ending.status === 'failed') this.warn(cutShort);
+    this.#sendWarnings();
+    this.#exchange.send({ type: 'end' });
   }
 
   #attach(client: Connection, hasPast: boolean): NodeJS.Timeout {
@@ -217,10 +256,9 @@ export class Session {
         throw new WhospokeError('invalid_message', 'Enrolling needs a session that was opened with the option group.');
       }
       if (message.type === 'ack') this.#client?.send(JSON.stringify({ ...message, ...this.#received }), this.#catchUp);
+      else if (message.type === 'end') this.finish('completed');
       else if (message.type !== 'keepalive') this.#exchange.send(message);
-      if (message.type !== 'end') return;
-      this.state = 'ending';
-      this.#warnOfLateAudio = true;
+      this.#warnOfLateAudio = message.type === 'end';
     } catch (error) {
       if (error instanceof WhospokeError) this.#exchange.send(errorMessage(error, false));
       else this.#conclude({ fault: error });
@@ -239,7 +277,8 @@ export class Session {
     const { idleSeconds } = this.#context;
     if (this.state === 'streaming') {
       const advice = 'Send {"type":"keepalive"} to hold a session open, or {"type":"end"} to finish it.';
-      this.stop({ code: 'idle_timeout', message: `No message came for ${idleSeconds} seconds. ${advice}` });
+      const error = { code: 'idle_timeout', message: `No message came for ${idleSeconds} seconds. ${advice}` };
+      this.finish(error.code, error);
     } else if (this.#exchange.isFull) {
       // The wait is ours, not the client's.
       this.#timer.refresh();
@@ -261,8 +300,7 @@ export class Session {
     const now = Date.now();
     const info: FinishedSession['info'] = {
       ...this.info,
-      status: error ? 'failed' : 'finished',
-      ...(error ? { outcome: error.code, error } : this.#ending),
+      ...(error ? { status: 'failed', outcome: error.code, error } : this.#ending),
       finished_at: new Date(now).toISOString(),
       expires_at: new Date(now + 1000 * retentionSeconds).toISOString(),
     };

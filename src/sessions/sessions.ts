@@ -11,12 +11,15 @@ import { groupKey } from '../store/groups.js';
 import { type Caller, type FinishedSession, reaches } from '../store/session-records.js';
 import type { WorkerPool } from '../workers/pool.js';
 import { Archive, type ArchiveContext } from './archive.js';
-import { Capacity, SAMPLE_SECONDS } from './capacity.js';
+import { Capacity, SAMPLE_SECONDS, signalsOf } from './capacity.js';
 import { type Connection, sendFinished } from './connection.js';
 import { Session, type SessionContext, type SessionPlan } from './session.js';
+import { isOwedRoom, ofLargestHolder, tally } from './shares.js';
 
 /** Drawn at random, so that those who are refused together do not come back together. */
 const RETRY_SECONDS = [2, 8] as const;
+/** How far past their limit the sessions may go for owners who have less than their share. */
+const STRETCH = 1.5;
 
 export interface SessionsContext extends ArchiveContext, Pick<SessionContext, 'idleSeconds' | 'resumeSeconds'> {
   log: Pick<Logger, 'child' | 'error'>;
@@ -57,13 +60,19 @@ export class Sessions {
     return this.#drained !== undefined;
   }
 
-  /** Why a new session would be refused now, if it would. */
-  get refusal(): WhospokeError | undefined {
+  /** The finished sessions that are not in the store. After `close` they are lost. */
+  get unstored(): number {
+    return this.#archive.unstored;
+  }
+
+  /** Why a new session would be refused now, if it would. A full server may still have room for some `owner`. */
+  refusal(owner?: string): WhospokeError | undefined {
     const { maxSessions } = this.#context;
     const retryAfter = randomInt(...RETRY_SECONDS);
     if (this.draining) return new WhospokeError('shutting_down', 'The server is shutting down.', retryAfter);
-    const isAtLimit = this.#live.size - this.#disconnected.size >= maxSessions;
-    if (!isAtLimit && !this.capacity.isFull) return undefined;
+    const isAtLimit = this.#live.size - this.#disconnected.size >= maxSessions && !(owner && this.#owesRoomTo(owner));
+    const isLoaded = this.capacity.isFull && !(owner && this.capacity.owesRoomTo(owner));
+    if (!isAtLimit && !isLoaded) return undefined;
     const cause = isAtLimit
       ? `is at its limit of ${maxSessions} sessions`
       : 'has all the live audio that it can keep up with';
@@ -78,7 +87,7 @@ export class Sessions {
       const main = performance.eventLoopUtilization(now, before).utilization;
       before = now;
       this.capacity.sample({ main, workers: this.#context.pool.sampleLoad() });
-      if (this.#context.node) this.#archive.note(this.live);
+      this.#archive.note(this.live);
     }, 1000 * SAMPLE_SECONDS);
   }
 
@@ -98,7 +107,7 @@ export class Sessions {
 
   /** Starts a session, or throws an error that says why not. */
   open(client: Connection, plan: SessionPlan): Session {
-    const { refusal } = this;
+    const refusal = this.#tokenRefusal(plan) ?? this.refusal(plan.opener.owner);
     if (refusal) throw refusal;
     const { log, node, pool, store, idleSeconds, resumeSeconds, retentionSeconds } = this.#context;
     const prefix = node ? `${node}.` : '';
@@ -121,7 +130,7 @@ export class Sessions {
     });
     this.#live.set(id, session);
     this.#resumable.set(session.secret, session);
-    this.capacity.add(session, stream);
+    this.capacity.add(session, stream, owner);
     return session;
   }
 
@@ -177,7 +186,7 @@ export class Sessions {
     await this.#archive.erase(id);
   }
 
-  /** Admits no more, lets the sessions run for a while, then finishes those that are left. */
+  /** Admits no more, lets the sessions run for a while, then cuts those that are left. */
   drain(graceSeconds: number): Promise<void> {
     this.#drained ??= this.#drain(graceSeconds);
     return this.#drained;
@@ -196,10 +205,31 @@ export class Sessions {
     if (graceSeconds > 0)
       for (const session of this.live) session.announce({ type: 'draining', seconds: graceSeconds });
     const deadline = setTimeout(() => {
-      for (const session of this.live) session.finish('shutting_down');
+      const error = { code: 'shutting_down', message: 'The server stopped before the audio had ended.' };
+      for (const session of this.live) session.stop(error);
     }, 1000 * graceSeconds);
     await new Promise<void>((resolve) => (this.#onEmpty = resolve));
     clearTimeout(deadline);
+  }
+
+  #owesRoomTo(owner: string): boolean {
+    const connected = this.live.filter((session) => !this.#disconnected.has(session));
+    return isOwedRoom(
+      tally(connected.map(({ opener }) => [opener.owner, 1])),
+      owner,
+      this.#context.maxSessions,
+      STRETCH,
+    );
+  }
+
+  /** Those that were cut off count too, since a resume is never refused. */
+  #tokenRefusal({ opener, stream }: SessionPlan): WhospokeError | undefined {
+    const limit = opener.grant?.maxSessions;
+    if (limit === undefined) return undefined;
+    const held = this.live.filter((session) => reaches(opener, session.opener));
+    if (held.reduce((sum, { signals }) => sum + signals, signalsOf(stream)) <= limit) return undefined;
+    const advice = 'Each split channel counts as one. POST /tokens takes a higher max_sessions.';
+    return new WhospokeError('too_many_sessions', `This token may have ${limit} sessions at once. ${advice}`);
   }
 
   async #find(id: string): Promise<Session | FinishedSession | undefined> {
@@ -230,12 +260,13 @@ export class Sessions {
     if (isPresent) this.#disconnected.delete(session);
     else this.#disconnected.add(session);
     if (!isPresent) this.capacity.onDisconnected(session);
-    // Clients that keep leaving must not fill the memory.
-    let excess = this.#disconnected.size - this.#context.maxSessions;
-    for (const oldest of this.#disconnected) {
-      if (excess-- <= 0) break;
-      oldest.finish('disconnected');
-    }
+    if (this.#disconnected.size <= this.#context.maxSessions) return;
+    // Clients that keep leaving must not fill the memory, nor cost anyone else a call.
+    const waiting = [...this.#disconnected].filter(({ takesAudio }) => takesAudio);
+    if (waiting.length <= this.#context.maxSessions) return;
+    const ofOwner = ofLargestHolder(waiting, ({ opener }) => opener.owner);
+    const [oldest] = ofLargestHolder(ofOwner, ({ opener }) => opener.grant?.id ?? '');
+    oldest.finish('disconnected');
   }
 
   #onClosed(session: Session, finished: FinishedSession): void {

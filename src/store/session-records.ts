@@ -6,7 +6,7 @@ import { type Database, type SessionRow, skip } from './tables.js';
 export interface Caller {
   owner: string;
   /** A token, which reaches only the sessions that it opens. */
-  grant?: { id: string };
+  grant?: { id: string; maxSessions?: number };
 }
 
 export function reaches({ owner, grant }: Caller, opener: Caller): boolean {
@@ -18,58 +18,95 @@ export interface SessionRecord {
   opener: Caller;
   info: SessionInfo & { expires_at: string };
   resultJson?: string;
+  /** When its server last knew it to be live. Missing once that server has ended it. */
+  notedAt?: number;
+  /** The next of a live session's checkpoints, which count from 0. */
+  checkpoint?: { serial: number; json: string };
 }
 
 export interface FinishedSession extends SessionRecord {
   info: SessionInfo & { finished_at: string; expires_at: string };
-  /** Missing if its thread died. */
+  /** Missing if it failed before any label was stored. */
   resultJson?: string;
 }
 
 const LIVE = ['live', 'disconnected'];
+/** A live session's row stays until somebody has ended it, however long its server is down. */
+const NEVER = Number.MAX_SAFE_INTEGER;
 
-/** The queries on sessions. A live one is in its node's memory, and has a row only so that other nodes can list it. */
+/** The queries on sessions. A live one is in its node's memory. Its row lets others list it, and end it if that node dies. */
 export class SessionRecords extends ExpiringRecords {
   constructor(db: Database) {
     super(db, 'sessions');
   }
 
-  /** One transaction for all, since each waits for the disk. Only a live session's row is replaced. */
+  /**
+   * One transaction for all, since each waits for the disk. What a session's own server has ended is never replaced.
+   * An interruption is, because it shows that the server was only cut off.
+   */
   write(sessions: SessionRecord[]): Promise<void> {
-    const rows = sessions.map(({ opener, info: { webhook, ...info } }) => ({
-      id: info.id,
-      owner: opener.owner,
-      token_id: opener.grant?.id,
-      status: info.status,
-      created_at: Date.parse(info.created_at),
-      expires_at: Date.parse(info.expires_at),
-      webhook_url: webhook?.url,
-      webhook_status: webhook?.status,
-      webhook_attempts: 0,
-      webhook_due_at: info.finished_at ? Date.parse(info.finished_at) : null,
-      external_id_json: JSON.stringify(info.external_id),
-      info_json: JSON.stringify(info),
-    }));
-    const results = sessions.flatMap(({ info, resultJson }) =>
-      resultJson ? [{ session_id: info.id, result_json: resultJson }] : [],
-    );
     return this.db.transaction().execute(async (db) => {
-      await db
+      const rows = await db
         .insertInto('sessions')
-        .values(rows)
+        .values(sessions.map(toRow))
         .onConflict((conflict) =>
           conflict
             .column('id')
             .doUpdateSet(({ ref }) => ({
               status: ref('excluded.status'),
               expires_at: ref('excluded.expires_at'),
+              noted_at: ref('excluded.noted_at'),
+              webhook_status: ref('excluded.webhook_status'),
+              webhook_attempts: 0,
               webhook_due_at: ref('excluded.webhook_due_at'),
+              webhook_error_json: null,
               info_json: ref('excluded.info_json'),
             }))
-            .where('sessions.status', 'in', LIVE),
+            .where('sessions.noted_at', 'is not', null),
         )
+        .returning('id')
         .execute();
-      if (results.length > 0) await db.insertInto('session_results').values(results).onConflict(skip).execute();
+      if (rows.length === 0) return;
+      const ids = rows.map(({ id }) => id);
+      const written = sessions.filter(({ info }) => ids.includes(info.id));
+      const ended = written.filter(({ notedAt }) => notedAt === undefined).map(({ info }) => info.id);
+      const checkpoints = written.flatMap(({ info, checkpoint }) =>
+        checkpoint ? [{ session_id: info.id, serial: checkpoint.serial, checkpoint_json: checkpoint.json }] : [],
+      );
+      await db.deleteFrom('session_results').where('session_id', 'in', ids).execute();
+      await insertResults(db, written);
+      if (checkpoints.length > 0)
+        await db.insertInto('session_checkpoints').values(checkpoints).onConflict(skip).execute();
+      if (ended.length > 0) await db.deleteFrom('session_checkpoints').where('session_id', 'in', ended).execute();
+    });
+  }
+
+  /** The live sessions whose server has not written them since a time. */
+  async abandoned(notedBefore: number): Promise<(SessionRecord & { notedAt: number })[]> {
+    const query = this.db.selectFrom('sessions').selectAll().where('status', 'in', LIVE);
+    const rows = await query.where('noted_at', '<', notedBefore).$narrowType<{ noted_at: number }>().execute();
+    return rows.map((row) => ({ opener: openerOf(row), info: toInfo(row), notedAt: row.noted_at }));
+  }
+
+  /** Oldest first. */
+  async checkpoints(id: string): Promise<string[]> {
+    const query = this.db.selectFrom('session_checkpoints').select('checkpoint_json').where('session_id', '=', id);
+    return (await query.orderBy('serial').execute()).map((row) => row.checkpoint_json);
+  }
+
+  /** Ends an abandoned session, and says whether it was still that. Its checkpoints stay, in case its server is back. */
+  interrupt(session: SessionRecord): Promise<boolean> {
+    const { id, noted_at, status, expires_at, webhook_due_at, info_json } = toRow(session);
+    return this.db.transaction().execute(async (db) => {
+      const { numUpdatedRows } = await db
+        .updateTable('sessions')
+        .set({ status, expires_at, webhook_due_at, info_json })
+        .where('id', '=', id)
+        .where('status', 'in', LIVE)
+        .where('noted_at', '=', noted_at)
+        .executeTakeFirst();
+      if (numUpdatedRows > 0) await insertResults(db, [session]);
+      return numUpdatedRows > 0;
     });
   }
 
@@ -82,11 +119,10 @@ export class SessionRecords extends ExpiringRecords {
       .where('status', 'not in', LIVE)
       .executeTakeFirst();
     if (!row) return undefined;
-    const opener = { owner: row.owner, grant: row.token_id ? { id: row.token_id } : undefined };
-    return { opener, info: toInfo(row), resultJson: row.result_json ?? undefined };
+    return { opener: openerOf(row), info: toInfo(row), resultJson: row.result_json ?? undefined };
   }
 
-  /** Newest first, without the live ones of `node`, which knows them better. */
+  /** Newest first, without the live ones of `node` or of a lone server, which knows them better. */
   async list(
     { owner, grant }: Caller,
     { status, external_id, limit, cursor }: SessionFilter,
@@ -94,6 +130,7 @@ export class SessionRecords extends ExpiringRecords {
   ): Promise<SessionInfo[]> {
     let query = this.#unexpired().selectAll().where('owner', '=', owner);
     if (node) query = query.where((eb) => eb('status', 'not in', LIVE).or('id', 'not like', `${node}.%`));
+    else query = query.where('status', 'not in', LIVE);
     if (grant) query = query.where('token_id', '=', grant.id);
     if (status) query = query.where('status', '=', status);
     if (external_id) query = query.where('external_id_json', '=', JSON.stringify(external_id));
@@ -113,6 +150,35 @@ export class SessionRecords extends ExpiringRecords {
   #unexpired() {
     return this.db.selectFrom('sessions').where('expires_at', '>', Date.now());
   }
+}
+
+function toRow({ opener, info: { webhook, ...info }, notedAt }: SessionRecord) {
+  return {
+    id: info.id,
+    owner: opener.owner,
+    token_id: opener.grant?.id,
+    status: info.status,
+    created_at: Date.parse(info.created_at),
+    expires_at: LIVE.includes(info.status) ? NEVER : Date.parse(info.expires_at),
+    noted_at: notedAt ?? null,
+    webhook_url: webhook?.url,
+    webhook_status: webhook?.status,
+    webhook_attempts: 0,
+    webhook_due_at: info.finished_at ? Date.parse(info.finished_at) : null,
+    external_id_json: JSON.stringify(info.external_id),
+    info_json: JSON.stringify(info),
+  };
+}
+
+async function insertResults(db: Database, sessions: SessionRecord[]): Promise<void> {
+  const results = sessions.flatMap(({ info, resultJson }) =>
+    resultJson ? [{ session_id: info.id, result_json: resultJson }] : [],
+  );
+  if (results.length > 0) await db.insertInto('session_results').values(results).execute();
+}
+
+function openerOf({ owner, token_id }: SessionRow): Caller {
+  return { owner, grant: token_id ? { id: token_id } : undefined };
 }
 
 function toInfo(row: SessionRow): FinishedSession['info'] {

@@ -8,10 +8,13 @@ export interface StreamPlan extends StreamSetup {
   resources: Resources;
 }
 
-/** `past` asks for the messages that bring a new listener up to date, and `result` for the result so far. */
+/**
+ * `past` asks for the messages that bring a new listener up to date, `result` for the result so far, and `checkpoint`
+ * for what has changed in it since that was last asked.
+ */
 export interface Question {
   type: 'question';
-  about: 'past' | 'result';
+  about: 'past' | 'result' | 'checkpoint';
 }
 
 /** What a stream is asked to do, in order. An error is passed on in its place among the labels. */

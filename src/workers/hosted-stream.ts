@@ -6,7 +6,16 @@ import type { AudioFormat } from '../protocol/audio-format.js';
 import { speakerEventSchema } from '../protocol/events.js';
 import { errorMessage, type ServerMessage } from '../protocol/messages.js';
 import type { Result } from '../protocol/result.js';
-import { type Command, costOf, type Outcome, type Reply, type StreamPlan, WINDOW_COST } from './commands.js';
+import {
+  type Command,
+  costOf,
+  type Outcome,
+  type Question,
+  type Reply,
+  type StreamPlan,
+  WINDOW_COST,
+} from './commands.js';
+import { LabelJournal } from './label-journal.js';
 import { openResources } from './resources.js';
 
 /** The most audio in one turn: 2 seconds at the lowest bit rate, which is about a millisecond of work. */
@@ -35,6 +44,7 @@ export class HostedStream {
   #unreportedCost = 0;
   /** The last word on each speaker and on the phase, for a listener who joins late. */
   readonly #announced = new Map<string, ServerMessage>();
+  readonly #journal = new LabelJournal();
   #labelledTo = 0;
   #settledTo = 0;
   #state: 'taking' | 'finishing' | 'closed' = 'taking';
@@ -96,7 +106,7 @@ export class HostedStream {
     } else if (command.type === 'snapshot') {
       this.#emit([{ type: 'result', final: false, ...this.#result() }]);
     } else if (command.type === 'question') {
-      this.#reply((command.about === 'past' ? this.#past() : [this.#result()]).map((part) => JSON.stringify(part)));
+      this.#reply(this.#answer(command).map((part) => JSON.stringify(part)));
     } else if (command.type === 'error') {
       this.#emit([command]);
     } else if (command.type === 'enrol') {
@@ -165,6 +175,11 @@ export class HostedStream {
     return this.#diarizerSoFar().result();
   }
 
+  #answer({ about }: Question): object[] {
+    if (about === 'checkpoint') return this.#journal.take(this.#diarizer);
+    return about === 'past' ? this.#past() : [this.#result()];
+  }
+
   #past(): ServerMessage[] {
     const past = [...this.#announced.values()];
     const to = this.#labelledTo;
@@ -183,6 +198,7 @@ export class HostedStream {
   }
 
   #note(message: ServerMessage): void {
+    this.#journal.note(message);
     if (message.type === 'segments') {
       this.#labelledTo = Math.max(this.#labelledTo, message.to);
       this.#settledTo = message.settled_to;

@@ -1,7 +1,10 @@
 import { spawn } from 'node:child_process';
 import { on, once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
+import { openStore } from '../support/back-end.js';
 import { cliPath, runCli } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSocket, samplePcm, startService } from '../support/service.js';
@@ -31,6 +34,18 @@ test('listens on loopback, and on SIGTERM gives its clients a grace period and t
   });
   expect(await client.closed).toMatchObject({ code: 1000, last: { final: true, duration: 6 } });
   expect(await exited).toEqual([0, null]);
+});
+
+test('exits with 1 if it could not store a finished session', async () => {
+  const dataDir = scratchFolder();
+  const store = await openStore(dataDir);
+  await sql`create trigger refuse before insert on sessions begin select raise(abort, 'no'); end`.execute(store.db);
+  await store.close();
+  const { child, url } = await serve(['--port', '0', '--data-dir', dataDir]);
+  await (await openSocket(`${url}/stream`)).end();
+  const [exited, stderr] = [once(child, 'exit'), text(child.stderr)];
+  child.kill('SIGTERM');
+  expect([await exited, await stderr]).toEqual([[1, null], expect.stringMatching(/1 of the finished sessions/)]);
 });
 
 test('takes settings from variables, and flags over them', async () => {

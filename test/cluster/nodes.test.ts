@@ -73,6 +73,16 @@ test('every node lists a live session, and answers for it once it is finished', 
   expect((await b.call(`GET /sessions/${here.id}`)).body.result.duration).toBe(3);
 });
 
+test('a node that is stopping gives its calls an hour, and stops as soon as they end', async () => {
+  const { a } = await startCluster();
+  const client = await a.open('', { headers: { authorization: 'Bearer key' } });
+  const { session } = await client.next('ready');
+  const drained = a.app.drain();
+  expect(await client.next('draining')).toMatchObject({ seconds: 3600 });
+  await Promise.all([client.end(), drained]);
+  expect((await a.call(`GET /sessions/${session}`)).body).toMatchObject({ status: 'finished', outcome: 'completed' });
+});
+
 test('a job that was recorded and never queued runs all the same, from a shared folder', async () => {
   const audio_dir = scratchFolder();
   const { a, settings } = await startCluster({ audio_dir, s3_url: undefined, worker_timeout: 1 });

@@ -123,9 +123,9 @@ test("to another owner, or another of the owner's tokens, a session does not exi
 });
 
 test.each([
-  ['ends', ({ client }) => client.end(), 'completed'],
-  ['is cut short by a shutdown', (_, { app }) => app.close(), 'shutting_down'],
-])('a session that %s goes to its webhook', async (_, finish, outcome) => {
+  ['ends', ({ client }) => client.end(), 'completed', 'finished'],
+  ['is cut short by a shutdown', (_, { app }) => app.close(), 'shutting_down', 'failed'],
+])('a session that %s goes to its webhook', async (_, finish, outcome, status) => {
   const receiver = createServer().listen(0, '127.0.0.1');
   onTestFinished(() => receiver.close());
   await once(receiver, 'listening');
@@ -133,9 +133,9 @@ test.each([
   const service = await startService({ webhook_allowed_addresses: '127.0.0.1' });
   const call = await startCall(service, `webhook_url=http://127.0.0.1:${receiver.address().port}/`);
   await finish(call, service);
-  const data = { id: call.id, outcome, result: resultIn((await call.client.closed).last) };
+  const data = { id: call.id, status, outcome, result: resultIn((await call.client.closed).last) };
   delete data.result.ended_by;
-  expect(JSON.parse(await delivered)).toMatchObject({ type: 'session.finished', data });
+  expect(JSON.parse(await delivered)).toMatchObject({ type: `session.${status}`, data });
 });
 
 test('a webhook to a private address that is not listed is refused', async () => {

@@ -96,6 +96,40 @@ test('skipped audio and bad messages shift nothing, and a socket that drops stil
   expect(logs).toContainEqual(expect.objectContaining({ ignored_messages: 1 }));
 });
 
+test('the result says how much late audio was dropped', async () => {
+  const { url } = await startService();
+  const call = await dial(url, {}, BOTH);
+  const media = (track, payload) => ({ event: 'media', media: { track, timestamp: '0', payload } });
+  call.play([speech(0, 6)]);
+  call.send(media('outbound', speech(20, 2).toString('base64')));
+  await call.stop();
+  expect((await sessionOf(caller(url))).result.warnings).toEqual([
+    { code: 'late_audio', message: expect.stringMatching(/^2 seconds/) },
+  ]);
+});
+
+test.each([
+  ['shutting_down', (_, app) => app.drain()],
+  ['disconnected', (call) => call.socket.terminate()],
+])('a call that is cut short (%s) does not look complete', async (outcome, cut) => {
+  const { app, url } = await startService({ shutdown_grace: 0 });
+  const call = await dial(url);
+  call.play([speech(0, 5)]);
+  await sessionOf(caller(url), ({ received_bytes }) => received_bytes === 5 * 8000);
+  await cut(call, app);
+  expect(await sessionOf(caller(url))).toMatchObject({
+    status: 'failed',
+    outcome,
+    error: { code: outcome },
+    result: { duration: 5, warnings: [{ code: 'cut_short' }] },
+  });
+});
+
+test('a handshake that is refused is sent no message', async () => {
+  const client = await openSocket(`${(await startService()).url}/stream/twilio?latency=2`);
+  expect(await client.closed).toMatchObject({ code: 4400, messages: [] });
+});
+
 test('an absurd jump ends the call with an error, and keeps the labels so far', async () => {
   const { url } = await startService();
   const call = await dial(url);
@@ -126,10 +160,10 @@ test.each([
   const { token } = (await owner('POST /tokens')).body;
   const call = await dial(url, parameters(token));
   call.play([speech(0, 1)]);
-  const closed = await call.closed;
-  expect(closed.code).toBe(code);
+  const [, reason] = await once(call.socket, 'close');
+  expect(await call.closed).toMatchObject({ code, messages: [] });
   expect(logs.find(({ msg }) => msg === 'call refused').reason).toMatch(cause);
-  expect((await owner('GET /metrics')).body).toContain(`sessions_refused_total{code="${closed.last.code}"} 1`);
+  expect((await owner('GET /metrics')).body).toContain(`sessions_refused_total{code="${reason}"} 1`);
   expect(JSON.stringify(logs)).not.toContain(token);
 });
 
@@ -142,10 +176,14 @@ test("Twilio's signature admits a call for the owner who lists it, and no other 
   call.play([speech(0, 2)]);
   expect((await call.stop()).code).toBe(1000);
   expect((await sessionOf(caller(url, 'first-secret'))).status).toBe('finished');
-  expect(await (await signed(signature.toLowerCase())).closed).toMatchObject({
-    code: 4401,
-    last: { message: expect.stringMatching(/signature/) },
-  });
+  expect(await (await signed(signature.toLowerCase())).closed).toMatchObject({ code: 4401, messages: [] });
+  expect(logs.find(({ msg }) => msg === 'call refused').reason).toMatch(/signature/);
+  const { id } = await sessionOf(caller(url, 'first-secret'));
+  for (const route of ['GET /sessions', `DELETE /sessions/${id}`, 'POST /tokens', 'GET /jobs', 'GET /metrics']) {
+    expect((await caller(url, signature)(route)).status, route).toBe(403);
+  }
+  const stream = await openSocket(`${url}/stream`, { headers: { authorization: `Bearer ${signature}` } });
+  expect((await stream.closed).code).toBe(4403);
   expect((await (await signed(signature, { token: 'wstok_old' })).closed).code).toBe(4401);
   expect((await (await signed('unlisted', { token: 'first-secret' })).stop()).code).toBe(1000);
   expect(JSON.stringify(logs)).not.toContain(signature);

@@ -13,7 +13,7 @@ function startCapacity() {
       const before = senders.length;
       while (senders.length < before + count && !capacity.isFull) {
         senders.push({ audioMessages: 0 });
-        capacity.add(senders.at(-1), parseStreamQuery(query));
+        capacity.add(senders.at(-1), parseStreamQuery(query), 'ada');
       }
       return senders.length - before;
     },
