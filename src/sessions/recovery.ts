@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BaseLogger } from 'pino';
 import type { SessionRecord } from '../store/session-records.js';
 import type { Store } from '../store/store.js';
 import { restoreResult } from '../workers/label-journal.js';
 
 const LOOKS_PER_SILENCE = 10;
+/** A start waits this long for its sessions to be back. Very many long ones go on coming back while it serves. */
+const START_MILLISECONDS = 5000;
 
 const error = { code: 'interrupted', message: 'The server died during the session. The labels up to then are kept.' };
 
@@ -39,7 +42,7 @@ export class Recovery {
         .catch((err: unknown) => log.error({ err }, 'interrupted sessions will be looked for later'))
         .finally(() => (this.#looking = undefined)));
     this.#timer = setInterval(tryLook, (1000 * silenceSeconds) / LOOKS_PER_SILENCE);
-    await tryLook();
+    await Promise.race([tryLook(), sleep(START_MILLISECONDS, undefined, { ref: false })]);
   }
 
   async close(): Promise<void> {
