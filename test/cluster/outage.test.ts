@@ -57,7 +57,7 @@ test('without PostgreSQL a node says so and goes on streaming, and afterwards no
   });
   const twilio = await openSocket(`${url}/stream/twilio`);
   twilio.send({ event: 'start', start: { tracks: ['inbound'], customParameters: { token } } });
-  expect(await twilio.closed).toMatchObject({ code: 1013, last: { code: 'store_unavailable' } });
+  expect(await twilio.closed).toMatchObject({ code: 1013, messages: [] });
   expect(await metric('sessions_refused_total{code="store_unavailable"}')).toBe(2);
   expect((await run(samplePcm(2))).last).toMatchObject({ type: 'result', duration: 2 });
   const resumed = await open(`resume=${resume}&token=${token}`);
