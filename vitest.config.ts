@@ -12,6 +12,7 @@ const cluster = {
   name: 'cluster',
   include: [
     'test/{cluster,jobs}/*.test.ts',
+    'test/sessions/recovery.test.ts',
     'test/store/store.test.ts',
     'test/server/{job-routes,model-routes,session-routes,speaker-routes,tokens}.test.ts',
   ],

@@ -23,6 +23,8 @@ export interface Diarizer {
   readonly duration: number;
   /** Whether long work, such as training or passing a gap, is waiting for `step`. Audio pushed meanwhile is kept. */
   readonly busy: boolean;
+  /** Those that the result would hold now. */
+  readonly warnings: Warning[];
   /** Takes interleaved samples, full scale 1, cut anywhere. */
   push(samples: Float32Array): DiarizerEvent[];
   /** Moves time on through audio that is missing. */

@@ -100,13 +100,17 @@ export class Pipeline implements Diarizer {
     return { voiceprint: enrolled.voiceprint, events: this.#record(lane, enrolled.events) };
   }
 
+  get warnings(): Warning[] {
+    return [...this.#channels.warnings, ...this.#warnings.values()];
+  }
+
   warn({ code, message }: Warning): void {
     this.#warnings.set(code, { code, message });
   }
 
   result(): Result {
     const { external_id } = this.options;
-    const warnings = [...this.#channels.warnings, ...this.#warnings.values()];
+    const { warnings } = this;
     return {
       ...(external_id && { external_id }),
       ...this.#roster.summary(

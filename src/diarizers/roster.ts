@@ -2,9 +2,9 @@ import { WhospokeError } from '../errors.js';
 import { type DiarizerEvent, type Phase, phaseEventSchema } from '../protocol/events.js';
 import type { Result, Speaker } from '../protocol/result.js';
 import { byStart, roundToMilliseconds, type Segment } from '../timeline/segment.js';
-import { coverage, talkTimes } from '../timeline/talk-time.js';
 import { Timeline } from '../timeline/timeline.js';
 import type { Label, MethodEvent } from './method.js';
+import { published, summarize } from './summary.js';
 
 const PHASES = phaseEventSchema.shape.phase.options;
 
@@ -143,27 +143,8 @@ export class Roster {
       ...segmentsOf(lane, unsent[index]),
     ]);
     timeline.replace(0, duration, held);
-    const segments = published(timeline);
-    const talk = talkTimes(segments);
-    const { speechSeconds, overlapSeconds } = coverage(segments);
-    return {
-      duration,
-      speakers: [...this.#speakers.values()].flatMap((speaker) => {
-        const time = talk.get(speaker.id);
-        return time ? [{ ...speaker, ...time }] : [];
-      }),
-      segments,
-      overlap_seconds: roundToMilliseconds(overlapSeconds),
-      silence_seconds: Math.abs(roundToMilliseconds(duration - speechSeconds)),
-    };
+    return summarize(duration, [...this.#speakers.values()], timeline);
   }
-}
-
-function published(timeline: Timeline, from?: number, to?: number): Segment[] {
-  const segments = timeline.segments(from, to);
-  for (const segment of segments)
-    if (segment.confidence) segment.confidence = Math.round(100 * segment.confidence) / 100;
-  return segments;
 }
 
 function idOf({ ids }: Lane, voice: number): string {

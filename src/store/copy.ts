@@ -132,6 +132,8 @@ export async function copyStore(from: Store, to: Store): Promise<CopyReport> {
     const ids = rows.map(({ id }) => id);
     const results = await from.db.selectFrom('session_results').selectAll().where('session_id', 'in', ids).execute();
     if (results.length > 0) await db.insertInto('session_results').values(results).execute();
+    const checkpoints = from.db.selectFrom('session_checkpoints').selectAll().where('session_id', 'in', ids);
+    for (const row of await checkpoints.execute()) await db.insertInto('session_checkpoints').values(row).execute();
     return rows;
   });
   await copy(

@@ -1,5 +1,6 @@
 import { type ColumnDataType, type ColumnDefinitionBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
 import { WhospokeError } from '../errors.js';
+import { sessionCheckpoints } from './session-checkpoints-migration.js';
 import { isPostgres } from './transactions.js';
 
 const required = (column: ColumnDefinitionBuilder) => column.notNull();
@@ -164,6 +165,7 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
         }
       },
     },
+    '006-session-checkpoints': sessionCheckpoints,
   };
 }
 

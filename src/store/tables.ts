@@ -38,6 +38,7 @@ export interface TokenRow {
   /** A digest of the token with the key that asked for it. */
   seal: string;
   group_name: string | null;
+  max_sessions: number | null;
   expires_at: number;
 }
 
@@ -49,14 +50,18 @@ export interface SessionRow
   token_id: string | null;
   status: string;
   expires_at: number;
+  /** When its server last wrote it as live. It is cleared when that server writes the end. */
+  noted_at: number | null;
   /** All that the API shows but the webhook and the result. */
   info_json: string;
 }
 
 export interface Tables {
-  /** Finished ones and, in a cluster, a note of each live one. */
+  /** Finished ones, and a note of each live one. */
   sessions: SessionRow;
   session_results: { session_id: string; result_json: string };
+  /** A live session's labels, as what changed from each checkpoint to the next. */
+  session_checkpoints: { session_id: string; serial: number; checkpoint_json: string };
   jobs: JobRow;
   /** Never less than the count of an owner's unfinished jobs. */
   job_tallies: { owner: string; most_unfinished: number };
