@@ -1,11 +1,14 @@
 import { isIP } from 'node:net';
-import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { choiceField, integerField, numberField, parseFields, textField } from '../protocol/fields.js';
+import { CORES } from '../workers/cores.js';
 import { listedOrigins } from './origins.js';
 
 /** One thread reads the sockets, and it cannot feed more workers than this. */
 const MOST_DEFAULT_WORKERS = 4;
+
+/** What Kubernetes and Docker's links put in WHOSPOKE_PORT beside a service that is named whospoke. */
+const SERVICE_LINK = /^(tcp|udp|sctp):\/\//;
 
 /** The items of a list with commas between them. */
 export function listed(list = ''): string[] {
@@ -22,7 +25,7 @@ export const settingsSchema = z.strictObject({
   api_keys: z.string().optional().describe('key or owner:key, with commas between them. Safer as a variable.'),
   rate_limit: integerField(1, 1e9).default(60_000).describe('Requests a minute for each owner.'),
   workers: integerField(1, 256)
-    .default(Math.min(availableParallelism(), MOST_DEFAULT_WORKERS))
+    .default(Math.min(Math.ceil(CORES), MOST_DEFAULT_WORKERS))
     .describe('Threads for live sessions, and also the jobs that run at once.'),
   max_sessions: integerField(1, 1e6).default(2000).describe('Live sessions past which a new one is refused.'),
   max_load: numberField(0.01, 100)
@@ -101,7 +104,9 @@ export const workerSettingsSchema = z.strictObject({
   host: shape.host,
   port: integerField(0, 65535).default(8081).describe('The port for health and metrics; 0 for any free one.'),
   api_keys: shape.api_keys,
-  workers: integerField(1, 256).default(Math.min(availableParallelism(), 256)).describe('The jobs that run at once.'),
+  workers: integerField(1, 256)
+    .default(Math.min(Math.ceil(CORES), 256))
+    .describe('The jobs that run at once.'),
   ...storeSettingsSchema.shape,
   data_dir: shape.data_dir.describe('The folder where audio from a bucket lies while it is read.'),
   job_retention: shape.job_retention,
@@ -119,6 +124,9 @@ export function resolveSettings(
   env: NodeJS.ProcessEnv = {},
   some: z.ZodObject = settingsSchema,
 ): Settings {
-  const variables = Object.keys(some.shape).map((name) => [name, env[`WHOSPOKE_${name.toUpperCase()}`] || undefined]);
-  return parseFields(settingsSchema, parseFields(some, { ...Object.fromEntries(variables), ...flags }));
+  const variables = Object.fromEntries(
+    Object.keys(some.shape).map((name) => [name, env[`WHOSPOKE_${name.toUpperCase()}`] || undefined]),
+  );
+  if (SERVICE_LINK.test(variables.port ?? '')) variables.port = undefined;
+  return parseFields(settingsSchema, parseFields(some, { ...variables, ...flags }));
 }
