@@ -19,6 +19,7 @@ import type { Result } from '../protocol/result.js';
 import { StoreUnavailable } from '../store/faults.js';
 import type { Store } from '../store/store.js';
 import type { TaskRunner } from '../workers/task-runner.js';
+import { asRecording } from './recording-check.js';
 import { addResultRoutes } from './result-routes.js';
 import type { App } from './route-types.js';
 import { assertGroupGranted } from './tokens.js';
@@ -75,7 +76,8 @@ export function addJobRoutes(
       const digest = createHash('sha256');
       let submission: ReturnType<typeof parseSubmission> & { filename?: string };
       try {
-        const save = (bytes: AsyncIterable<Buffer>) => store.audio.put(id, key ? digesting(bytes, digest) : bytes);
+        const save = (bytes: AsyncIterable<Buffer>) =>
+          store.audio.put(id, asRecording(key ? digesting(bytes, digest) : bytes));
         const { fields, filename } = await receiveUpload(request, limits, save);
         assertGroupGranted(grant, fields);
         submission = { ...parseSubmission(await store.models.withPreset(owner, fields)), filename };
