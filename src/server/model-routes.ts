@@ -75,7 +75,8 @@ export function addModelRoutes(
       const { bytes, fields } = await receiveBytes(request, { ...limits, maxBytes: MAX_MODEL_BYTES });
       parseFields(z.strictObject({}), fields);
       const file = modelFile(request.params.id, bytes);
-      const { info, isNew } = await models.put(request.owner, file, await runner.run('inspectModel', file));
+      const { owner } = request;
+      const { info, isNew } = await models.put(owner, file, await runner.run('inspectModel', file, { owner }));
       return reply.code(isNew ? 201 : 200).send(info);
     },
   );

@@ -3,6 +3,7 @@ import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { isDiskFull, StoreUnavailable, storeUnavailable } from '../store/faults.js';
+import { TaskCrash } from '../workers/task-runner.js';
 
 const PROBLEM_TYPE = 'application/problem+json';
 
@@ -21,6 +22,8 @@ const statuses: Record<string, number> = {
   queue_full: 429,
   rate_limited: 429,
   ffmpeg_missing: 501,
+  decoder_failed: 503,
+  decoder_stalled: 503,
   shutting_down: 503,
 };
 
@@ -60,6 +63,12 @@ export function handleError(error: FastifyError, request: FastifyRequest, reply:
   if (error instanceof StoreUnavailable) {
     request.log.error({ reason: error.message }, 'store unavailable');
     return sendProblem(reply, 503, storeUnavailable);
+  }
+  if (error instanceof TaskCrash && error.wasToldToStop) {
+    return sendProblem(reply, 503, {
+      code: 'shutting_down',
+      message: 'The server is stopping. Send the request again.',
+    });
   }
   const status = error.statusCode ?? 500;
   if (status < 500) return sendProblem(reply, status, { code: 'invalid_request', message: error.message });

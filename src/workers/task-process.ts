@@ -1,15 +1,14 @@
 // The entry point of a process that runs one task at a time.
-import { writeFile } from 'node:fs/promises';
-import { constants, setPriority } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WhospokeError } from '../errors.js';
+import { Brake } from './pacer.js';
 import { killProcessGroup } from './process-group.js';
 import { type TaskName, type TaskReport, tasks } from './tasks.js';
 
 const PROGRESS_MILLISECONDS = 500;
+const SIGNAL_MILLISECONDS = 200;
 
-// Live sessions come first, and ffmpeg inherits this. Linux may weigh each session of processes as a whole instead.
-setPriority(constants.priority.PRIORITY_LOW);
-writeFile('/proc/self/autogroup', String(constants.priority.PRIORITY_LOW), { flag: 'r+' }).catch(() => {});
+const brake = new Brake();
 
 // The server is gone, however it ended.
 const stop = () => killProcessGroup(process.pid);
@@ -19,7 +18,11 @@ function report(message: TaskReport): void {
   process.send?.(message, (error: Error | null) => error && stop());
 }
 
-process.on('message', async ({ name, input }: { name: TaskName; input: never }) => {
+type Task = { name: TaskName; input: never };
+
+process.on('message', (order: Task | { share: number }) => ('share' in order ? brake.set(order.share) : run(order)));
+
+async function run({ name, input }: Task): Promise<void> {
   let reportedAt = performance.now();
   const onProgress = (progress: number) => {
     if (performance.now() - reportedAt < PROGRESS_MILLISECONDS) return;
@@ -31,6 +34,10 @@ process.on('message', async ({ name, input }: { name: TaskName; input: never }) 
   } catch (error) {
     // After a fault of our own nothing in this process can be trusted. Its last words reach the server's log.
     if (!(error instanceof WhospokeError)) throw error;
+    // A service manager signals one process after another. If ffmpeg came first, this one ends here and blames nothing.
+    if (error.code === 'decoder_failed') await sleep(SIGNAL_MILLISECONDS);
     report({ refusal: { code: error.code, message: error.message } });
+  } finally {
+    brake.set(1);
   }
-});
+}

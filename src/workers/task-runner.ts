@@ -1,7 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { on } from 'node:events';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { WhospokeError } from '../errors.js';
+import { FairLimit } from './fair-limit.js';
+import type { Pacer } from './pacer.js';
 import { HAS_PROCESS_GROUPS, killProcessGroup } from './process-group.js';
 import type { TaskInput, TaskName, TaskOutput, TaskReport } from './tasks.js';
 
@@ -12,22 +13,35 @@ const IDLE_MILLISECONDS = 30_000;
 const LAST_WORDS_CHARACTERS = 4096;
 
 interface TaskSettings {
+  /** Whose task it is. Owners share the processes alike. */
+  owner?: string;
   /** Kills the task's process, ffmpeg and all. */
   signal?: AbortSignal;
   onProgress?: (share: number) => void;
 }
 
 /** The task's process died under it. */
-export class TaskCrash extends Error {}
+export class TaskCrash extends Error {
+  /** Whether it got the signal that stops a service, which says nothing about the task. */
+  readonly wasToldToStop: boolean;
 
-/** Runs tasks in child processes of the lowest priority, so that none can slow a live session or end the server. */
+  constructor(message: string, signal: NodeJS.Signals | null) {
+    super(message);
+    this.wasToldToStop = signal === 'SIGTERM' || signal === 'SIGINT';
+  }
+}
+
+/** Runs tasks in child processes, so that none can end the server. A `pacer` keeps them from slowing live sessions. */
 export class TaskRunner {
-  readonly #limit: LimitFunction;
+  readonly #limit: FairLimit;
   readonly #closing = new AbortController();
   readonly #processes = new Set<TaskProcess>();
 
-  constructor(concurrency: number) {
-    this.#limit = pLimit(concurrency);
+  constructor(
+    concurrency: number,
+    private readonly pacer?: Pacer,
+  ) {
+    this.#limit = new FairLimit(concurrency);
   }
 
   run<Name extends TaskName>(
@@ -35,11 +49,12 @@ export class TaskRunner {
     input: TaskInput<Name>,
     settings: TaskSettings = {},
   ): Promise<TaskOutput<Name>> {
-    return this.#limit(async () => {
+    return this.#limit.run(settings.owner ?? '', async () => {
       this.#closing.signal.throwIfAborted();
       settings.signal?.throwIfAborted();
       const child = [...this.#processes].find(({ state }) => state === 'idle') ?? this.#spawn();
-      return (await child.run({ name, input }, settings)) as TaskOutput<Name>;
+      const stopPacing = this.pacer?.pace((share) => child.send({ share }));
+      return (await child.run({ name, input }, settings).finally(stopPacing)) as TaskOutput<Name>;
     });
   }
 
@@ -86,13 +101,17 @@ class TaskProcess {
     });
   }
 
+  /** A failure to send shows as the end of the process. */
+  send(order: object): void {
+    this.#child.send(order, () => {});
+  }
+
   async run(task: object, { signal, onProgress }: TaskSettings): Promise<unknown> {
     this.state = 'busy';
     clearTimeout(this.#idleTimer);
     let last: Exclude<TaskReport, { progress: number }> | undefined;
     try {
-      // A failure to send shows as the end of the process.
-      this.#child.send(task, () => {});
+      this.send(task);
       for await (const [report] of on(this.#child, 'message', { signal, close: ['close'] }) as AsyncIterable<
         TaskReport[]
       >) {
@@ -108,7 +127,7 @@ class TaskProcess {
     } finally {
       if (!last) await this.kill();
     }
-    if (!last) throw new TaskCrash(await this.ended);
+    if (!last) throw new TaskCrash(await this.ended, this.#child.signalCode);
     if (this.state === 'busy') {
       this.state = 'idle';
       this.#idleTimer = setTimeout(() => this.kill(), IDLE_MILLISECONDS);
