@@ -63,6 +63,41 @@ test('a redirect is a failure, and the retry survives a restart under the same i
   );
 });
 
+test("one owner's hanging receivers do not hold up another's", async () => {
+  let [hanging, givenUp] = [0, 0];
+  const silent = createServer((request) => {
+    hanging++;
+    request.socket.on('close', () => givenUp++);
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void silent.close().closeAllConnections());
+  await once(silent, 'listening');
+  const { target } = await receiver();
+  const { url } = await startService({ ...allowed, api_keys: 'a,b' });
+  const submit = (key, to) => caller(url, key)(`POST /jobs?wait=50&webhook_url=${to}`, clip(0.1));
+  await Promise.all(Array.from({ length: 40 }, () => submit('a', `http://127.0.0.1:${silent.address().port}`)));
+  await webhookOf(url, (await submit('b', target)).body.id, ({ status }) => status === 'delivered', 'b');
+  expect([hanging, givenUp]).toEqual([32, 0]);
+  silent.removeAllListeners('request').on('request', (_, response) => response.end());
+  silent.closeAllConnections();
+  const statuses = async () => (await caller(url, 'a')('GET /jobs')).body.jobs.map(({ webhook }) => webhook.status);
+  await expect.poll(statuses, { timeout: 30_000 }).toEqual(Array(40).fill('delivered'));
+});
+
+test('a job and a session outlive their retention until their webhooks are delivered', async () => {
+  const { target, answer, received } = await receiver(503);
+  const { url, open } = await startService({ ...allowed, job_retention: 0.1, session_retention: 0.1 });
+  const call = caller(url);
+  await call(`POST /jobs?webhook_url=${target}`, clip(1));
+  await (await open(`webhook_url=${target}`)).end();
+  // The second tries come a second after the end.
+  await vi.waitUntil(() => received.length >= 4, 30_000);
+  answer(204);
+  const kept = async () => [...(await call('GET /jobs')).body.jobs, ...(await call('GET /sessions')).body.sessions];
+  await expect.poll(kept, { timeout: 45_000 }).toEqual([]);
+  const types = new Set(received.slice(2).map(({ body }) => JSON.parse(body).type));
+  expect(types).toEqual(new Set(['job.succeeded', 'session.finished']));
+});
+
 test('410 ends the retries', async () => {
   const { target } = await receiver(410);
   const { url } = await startService(allowed);
