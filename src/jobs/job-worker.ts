@@ -1,12 +1,29 @@
 import type { BaseLogger } from 'pino';
 import { WhospokeError } from '../errors.js';
-import type { JobOutcome } from '../store/job-records.js';
+import type { JobError } from '../protocol/jobs.js';
+import type { JobOutcome, StartedJob } from '../store/job-records.js';
 import type { Store } from '../store/store.js';
 import { TaskCrash, type TaskRunner } from '../workers/task-runner.js';
 import { withUpload } from './upload-file.js';
 
-/** A process can die through no fault of its file, as when memory runs short, so a job gets a few. */
-const MAX_CRASHES = 3;
+const PATIENT = [1, 5, 30, 300, 1800, 3600];
+
+/** The faults that may lie with the server and pass, and the seconds to pause each time before a job is given up. */
+const PAUSES: Record<string, number[] | undefined> = {
+  decoder_failed: PATIENT,
+  decoder_stalled: PATIENT,
+  // The audio is not where it was put, as when a shared folder is not mounted.
+  not_found: PATIENT,
+  // Long enough for an upgrade of the package, and short enough to tell someone who never installed it.
+  ffmpeg_missing: [1, 5, 30],
+  worker_died: [1, 30],
+};
+const PAUSE_AFTER_STOP_SECONDS = 1;
+
+const workerDied = {
+  code: 'worker_died',
+  message: "The process that ran this job died. The server's log gives the cause.",
+};
 
 export interface JobWorkerContext {
   log: Pick<BaseLogger, 'error'>;
@@ -14,20 +31,18 @@ export interface JobWorkerContext {
   runner: TaskRunner;
 }
 
-/** One try at a job. Gives `again` if it needs another, and nothing if it is finished or erased. */
+/** One try at a job. Gives the time for the next if it needs one, and nothing if it is finished or erased. */
 export async function tryJob(
-  id: string,
+  { id, owner, options, model, setbacks }: StartedJob,
   signal: AbortSignal,
   { log, store, runner }: JobWorkerContext,
-): Promise<JobOutcome | 'again' | undefined> {
-  const job = await store.jobs.start(id);
-  if (!job) return undefined;
+): Promise<JobOutcome | number | undefined> {
   // Losing a report of progress loses nothing.
   const onProgress = (progress: number) => void store.jobs.recordProgress(id, progress).catch(() => {});
-  const again = async (crashes: number) => ((await store.jobs.requeue(id, crashes)) ? 'again' : undefined);
+  const again = async (seconds: number, ...added: JobError[]) =>
+    (await store.jobs.requeue(id, [...setbacks, ...added])) ? Date.now() + 1000 * seconds : undefined;
   try {
-    const { options } = job;
-    const resources = await store.resources(job.owner, options, job.model);
+    const resources = await store.resources(owner, options, model);
     const result = await withUpload(
       store.audio,
       id,
@@ -35,18 +50,18 @@ export async function tryJob(
       signal,
     );
     return { status: 'succeeded', result };
-  } catch (error) {
-    if (signal.aborted) return again(job.crashes);
-    if (error instanceof WhospokeError)
-      return { status: 'failed', error: { code: error.code, message: error.message } };
-    if (!(error instanceof TaskCrash)) {
-      await again(job.crashes);
-      throw error;
+  } catch (err) {
+    if (signal.aborted) return again(0);
+    if (err instanceof TaskCrash && err.wasToldToStop) return again(PAUSE_AFTER_STOP_SECONDS);
+    if (!(err instanceof TaskCrash || err instanceof WhospokeError)) {
+      // The queue tries again for as long as the store is away.
+      await again(0);
+      throw err;
     }
-    log.error({ job: id, err: error }, 'job process died');
-    const crashes = job.crashes + 1;
-    if (crashes < MAX_CRASHES) return again(crashes);
-    const message = `The process that ran this job died ${crashes} times. The server's log gives the cause.`;
-    return { status: 'failed', error: { code: 'worker_died', message } };
+    const { code, message } = err instanceof TaskCrash ? workerDied : err;
+    const error = { code, message };
+    if (PAUSES[code]) log.error({ job: id, err }, 'a try at a job failed');
+    const pause = PAUSES[code]?.at(setbacks.filter((setback) => setback.code === code).length);
+    return pause === undefined ? { status: 'failed', error } : again(pause, error);
   }
 }

@@ -6,7 +6,9 @@ import { type Job, UNFINISHED } from '../protocol/jobs.js';
 import type { Queue } from '../queue/queue.js';
 import { LONGEST_UPLOAD_HOURS } from '../store/audio-store.js';
 import { StoreUnavailable } from '../store/faults.js';
-import type { JobOutcome, NewJob } from '../store/job-records.js';
+import type { JobOutcome, NewJob, StartedJob } from '../store/job-records.js';
+import { SPARE_TURNS } from '../store/job-turns.js';
+import { Pacer } from '../workers/pacer.js';
 import { TaskRunner } from '../workers/task-runner.js';
 import { JobWatch } from './job-watch.js';
 import { tryJob } from './job-worker.js';
@@ -15,8 +17,9 @@ import { assertAllowedTarget } from './webhook-targets.js';
 import { Webhooks, type WebhooksContext } from './webhooks.js';
 
 const EXPIRY_SECONDS = 60;
+const SPARE_POLL_MILLISECONDS = 1000;
 const HOUR_SECONDS = 3600;
-/** The queue goes by age, so a job that it missed is among this many oldest by the time its turn would have come. */
+/** Any turn serves any job that waits, so this many keep the workers busy until more are added. */
 const REQUEUE_LIMIT = 1000;
 
 export interface JobsContext extends WebhooksContext {
@@ -42,7 +45,10 @@ export function noSuchJob(id: string): WhospokeError {
 /** A job's life, from its stored audio to its expiry. */
 export class Jobs {
   readonly #queue: Queue;
+  readonly #spareQueue: Queue;
   readonly webhooks: Webhooks;
+  /** For all of this server's tasks, which share the same cores. */
+  readonly pacer = new Pacer();
   readonly #runner: TaskRunner;
   readonly #upkeep: Pick<Queue, 'start' | 'close'>;
   readonly #watch: JobWatch;
@@ -52,10 +58,12 @@ export class Jobs {
   constructor(private readonly context: JobsContext) {
     const { store, openQueue, concurrency, retentionSeconds, requeueSeconds } = context;
     setMaxListeners(0, this.#closing.signal);
-    this.#runner = new TaskRunner(Math.max(1, concurrency));
+    const spares = concurrency > 0 ? SPARE_TURNS.length : 0;
+    this.#runner = new TaskRunner(concurrency + spares, this.pacer);
     this.#watch = new JobWatch(store);
     this.webhooks = new Webhooks(context);
-    this.#queue = openQueue('jobs', concurrency, (id, closing) => this.#work(id, closing));
+    this.#queue = openQueue('jobs', concurrency, (turn, closing) => this.#takeTurn(turn, closing));
+    this.#spareQueue = openQueue('spare-jobs', spares, (turn, closing) => this.#takeSpareTurn(turn, closing));
     const abandonedAt = () => Date.now() - 1000 * HOUR_SECONDS * (LONGEST_UPLOAD_HOURS + 1);
     this.#upkeep = openUpkeep(openQueue, {
       expire: { everySeconds: Math.min(EXPIRY_SECONDS, retentionSeconds), run: () => store.jobs.eraseExpired() },
@@ -76,6 +84,8 @@ export class Jobs {
     await this.webhooks.queue.start();
     await this.#queue.start();
     if (!this.context.store.isShared) await this.#requeue(Number.MAX_SAFE_INTEGER);
+    await this.#spareQueue.start();
+    await this.#spareQueue.add(SPARE_TURNS.map((id) => ({ id })));
     await this.#upkeep.start();
   }
 
@@ -150,24 +160,40 @@ export class Jobs {
   /** Running jobs are stopped, and begin again on another node or at the next start. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.all([this.#upkeep.close(), this.#queue.close(), this.webhooks.queue.close()]);
+    await Promise.all([this.#upkeep, this.#queue, this.#spareQueue, this.webhooks.queue].map((queue) => queue.close()));
     await this.#runner.close();
   }
 
   async #requeue(limit: number): Promise<void> {
-    await this.#queue.add(await this.context.store.jobs.unfinished(limit));
+    await this.#queue.add(await this.context.store.jobs.turnsDue(limit));
     await this.webhooks.requeue(limit);
   }
 
-  async #work(id: string, closing: AbortSignal): Promise<number | undefined> {
+  async #takeTurn(turn: string, closing: AbortSignal): Promise<number | undefined> {
+    const { jobs } = this.context.store;
+    // Whoever finished or erased the job that brought this turn may have failed before removing its audio.
+    if (!(await jobs.areUnfinished([turn])).get(turn)) await this.#release(turn);
+    const job = await jobs.start(turn);
+    return job && this.#work(job, closing);
+  }
+
+  async #takeSpareTurn(turn: string, closing: AbortSignal): Promise<number> {
+    const job = await this.context.store.jobs.start(turn);
+    if (!job) return Date.now() + SPARE_POLL_MILLISECONDS;
+    return (await this.#work(job, closing)) ?? Date.now();
+  }
+
+  /** Returns when to try the job again, if it needs that. */
+  async #work(job: StartedJob, closing: AbortSignal): Promise<number | undefined> {
+    const { id } = job;
     const stop = following(closing);
     void this.#watch.until(id, stop.signal).then(() => stop.abort());
     const run = { id, stop };
     this.#running.add(run);
     try {
       const startedAt = performance.now();
-      const outcome = await tryJob(id, stop.signal, { ...this.context, runner: this.#runner });
-      if (outcome === 'again') return Date.now();
+      const outcome = await tryJob(job, stop.signal, { ...this.context, runner: this.#runner });
+      if (typeof outcome === 'number') return outcome;
       if (outcome) await this.#finish(id, outcome, (performance.now() - startedAt) / 1000);
       // Whoever finished or erased it may have failed before this step.
       else await this.#release(id);

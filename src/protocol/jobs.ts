@@ -30,6 +30,8 @@ export const jobFilterSchema = z.strictObject({
     .describe('The `next_cursor` of the page before.'),
 });
 
+const errorSchema = z.object({ code: z.string(), message: z.string() });
+
 export const jobSchema = z
   .object({
     id: z.string(),
@@ -40,7 +42,10 @@ export const jobSchema = z
     options: z.record(z.string(), z.unknown()),
     created_at: z.iso.datetime(),
     finished_at: z.iso.datetime().optional(),
-    expires_at: z.iso.datetime().optional().describe('When the finished job is erased.'),
+    expires_at: z.iso
+      .datetime()
+      .optional()
+      .describe('When the finished job is erased, unless its webhook is still pending.'),
     webhook: z
       .object({
         url: z.string(),
@@ -49,7 +54,8 @@ export const jobSchema = z
         last_error: z.string().optional(),
       })
       .optional(),
-    error: z.object({ code: z.string(), message: z.string() }).optional().describe('Why it failed.'),
+    last_error: errorSchema.optional().describe('Why an unfinished job needs another try.'),
+    error: errorSchema.optional().describe('Why it failed.'),
     result: resultSchema.optional(),
   })
   .describe('A recording to diarize, and how far it has come.');
@@ -62,6 +68,7 @@ export const jobPageSchema = z
   .describe('A page of jobs.');
 
 export type Job = z.infer<typeof jobSchema>;
+export type JobError = z.infer<typeof errorSchema>;
 export type JobStatus = Job['status'];
 export type JobFilter = z.output<typeof jobFilterSchema>;
 export type JobPage = z.infer<typeof jobPageSchema>;

@@ -1,9 +1,10 @@
 import { WhospokeError } from '../errors.js';
-import { type Job, type JobFilter, type JobPage, UNFINISHED } from '../protocol/jobs.js';
+import { type Job, type JobError, type JobFilter, type JobPage, UNFINISHED } from '../protocol/jobs.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { ModelFile } from '../workers/resources.js';
 import { ExpiringRecords } from './expiring-records.js';
+import { jobForTurn, SPARE_TURNS } from './job-turns.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
 import { claimPlaceInQueue } from './queue-limit.js';
 import type { Database, JobRow } from './tables.js';
@@ -20,10 +21,12 @@ export interface NewJob {
   idempotency?: { key: string; fingerprint: string };
 }
 
+export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'model'> {
+  setbacks: JobError[];
+}
+
 export type JobOutcome =
-  | { status: 'succeeded'; result: Result }
-  | { status: 'failed'; error: NonNullable<Job['error']> }
-  | { status: 'canceled' };
+  { status: 'succeeded'; result: Result } | { status: 'failed'; error: JobError } | { status: 'canceled' };
 
 const IDS_PER_QUERY = 1000;
 
@@ -108,14 +111,19 @@ export class JobRecords extends ExpiringRecords {
     return { jobs: rows.slice(0, limit).map(toJob), next_cursor: last ? `${last.created_at}_${last.id}` : null };
   }
 
-  /** Marks a job as running and returns what it needs, unless it is finished or gone. */
-  start(id: string): Promise<{ owner: string; options: Options; crashes: number; model?: ModelFile } | undefined> {
-    return this.db.transaction().execute(async (db) => {
-      const row = await unfinished(db, id).set({ status: 'running', progress: 0 }).returningAll().executeTakeFirst();
-      if (!row) return undefined;
-      const options = JSON.parse(row.options_json);
-      const model = row.model_sha256 ? await readModelFile(db, options.model, row.model_sha256) : undefined;
-      return { owner: row.owner, options, crashes: row.crashes, model };
+  /** Marks the job whose turn this is as running, and returns what it needs. There may be none. */
+  start(turn: string): Promise<StartedJob | undefined> {
+    return inTurn(this.db, 'job turns', async (db) => {
+      for (let id = await jobForTurn(db, turn); id; id = await jobForTurn(db, turn)) {
+        const change = unfinished(db, id).set({ status: 'running', progress: 0, turn });
+        const row = await change.returningAll().executeTakeFirst();
+        // It was canceled or erased just now.
+        if (!row) continue;
+        const options = JSON.parse(row.options_json);
+        const model = row.model_sha256 ? await readModelFile(db, options.model, row.model_sha256) : undefined;
+        return { id, owner: row.owner, options, model, setbacks: parse<JobError[]>(row.setbacks_json) ?? [] };
+      }
+      return undefined;
     });
   }
 
@@ -126,8 +134,12 @@ export class JobRecords extends ExpiringRecords {
   }
 
   /** Makes a job wait for another try. Returns whether it was still unfinished. */
-  async requeue(id: string, crashes: number): Promise<boolean> {
-    const change = unfinished(this.db, id).set({ status: 'queued', progress: 0, crashes });
+  async requeue(id: string, setbacks: JobError[]): Promise<boolean> {
+    const change = unfinished(this.db, id).set({
+      status: 'queued',
+      progress: 0,
+      setbacks_json: JSON.stringify(setbacks),
+    });
     return (await change.executeTakeFirst()).numUpdatedRows > 0;
   }
 
@@ -144,6 +156,8 @@ export class JobRecords extends ExpiringRecords {
           expires_at: now + Math.round(1000 * retentionSeconds),
           webhook_due_at: now,
           model_sha256: null,
+          turn: null,
+          setbacks_json: null,
         })
         .returningAll()
         .executeTakeFirst();
@@ -166,11 +180,12 @@ export class JobRecords extends ExpiringRecords {
     });
   }
 
-  /** Those that run, then those that wait, oldest first. At most `limit` of each. */
-  async unfinished(limit: number): Promise<{ id: string }[]> {
-    const oldest = (status: Job['status']) =>
-      this.db.selectFrom('jobs').select('id').where('status', '=', status).orderBy('created_at').limit(limit).execute();
-    return [...(await oldest('running')), ...(await oldest('queued'))];
+  /** The turns that the queue should hold: for jobs that run, then for those that wait. At most `limit` of each. */
+  async turnsDue(limit: number): Promise<{ id: string }[]> {
+    const jobs = this.db.selectFrom('jobs').select(['id', 'turn']).orderBy('created_at').limit(limit);
+    const oldest = (status: Job['status']) => jobs.where('status', '=', status).execute();
+    const rows = [...(await oldest('running')), ...(await oldest('queued'))];
+    return rows.map(({ id, turn }) => ({ id: turn ?? id })).filter(({ id }) => !SPARE_TURNS.includes(id));
   }
 
   /** Has an entry for each of `ids` that is a job. */
@@ -221,6 +236,7 @@ function toJob(row: JobRow): Job {
       url && webhook_status
         ? { url, status: webhook_status, attempts, last_error: parse(row.webhook_error_json) }
         : undefined,
+    last_error: parse<JobError[]>(row.setbacks_json)?.at(-1),
     error: parse(row.error_json),
   };
 }

@@ -164,6 +164,20 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
         }
       },
     },
+    '005-turns-and-newer-voiceprints': {
+      async up({ schema }) {
+        for (const [table, column, type] of [
+          ['jobs', 'turn', 'text'],
+          ['jobs', 'setbacks_json', 'text'],
+          ['voiceprints', 'next_sha256', 'text'],
+          ['voiceprints', 'next_direction', binary],
+          ['voiceprints', 'next_seconds', 'double precision'],
+        ] as const) {
+          await schema.alterTable(table).addColumn(column, type).execute();
+        }
+        await schema.createIndex('jobs_by_turn').on('jobs').column('turn').where('turn', 'is not', null).execute();
+      },
+    },
   };
 }
 

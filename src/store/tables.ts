@@ -10,8 +10,12 @@ export interface JobRow {
   token_id: string | null;
   status: JobStatus;
   progress: number;
-  /** How often the job's process has died under it. */
+  /** Only earlier versions read it, and their nodes run beside this one during an upgrade. */
   crashes: number;
+  /** The queue's turn that it runs on, from its first try until it finishes. */
+  turn: string | null;
+  /** The errors of the tries that failed for a cause that may pass. */
+  setbacks_json: string | null;
   created_at: number;
   finished_at: number | null;
   expires_at: number | null;
@@ -74,6 +78,10 @@ export interface Tables {
     direction: Uint8Array;
     seconds: number;
     enrolled_at: number;
+    /** A voiceprint of the same recording by a newer file of the model, which waits until the whole group has one. */
+    next_sha256: string | null;
+    next_direction: Uint8Array | null;
+    next_seconds: number | null;
   };
   tokens: TokenRow;
   webhook_secrets: { owner: string; secret: string };

@@ -18,7 +18,7 @@ describe.runIf(process.platform === 'linux')('a running job', () => {
     const call = caller(url);
     const { id } = (await call('POST /jobs', COMPRESSED)).body;
     const { ffmpeg, worker } = await runs.next();
-    expect([getPriority(ffmpeg), getPriority(worker)]).toEqual([19, 19]);
+    expect([getPriority(ffmpeg), getPriority(worker)]).toEqual([getPriority(), getPriority()]);
     expect((await call(`GET /jobs/${id}`)).body.status).toBe('running');
     const next = await call('POST /jobs?wait=0.05', clip(2));
     expect([next.status, next.body.status]).toEqual([202, 'queued']);
@@ -30,20 +30,32 @@ describe.runIf(process.platform === 'linux')('a running job', () => {
     expect((await call(`GET /jobs/${next.body.id}?wait=50`)).body.status).toBe('succeeded');
   });
 
-  test('that keeps killing its process fails alone after three tries', async () => {
+  test.each([
+    ['ffmpeg', 'decoder_failed'],
+    ['worker', 'worker_died'],
+  ])('whose %s is killed keeps its audio, lets the next job run, and is tried again', async (victim, code) => {
     const runs = hangingFfmpeg();
-    const call = caller((await startService()).url);
+    const { url, dataDir } = await startService();
+    const call = caller(url);
     const [bad, good] = [await call('POST /jobs', COMPRESSED), await call('POST /jobs', clip(2))];
-    for (let tries = 0; tries < 3; tries++) {
-      const { ffmpeg, worker } = await runs.next();
-      process.kill(worker, 'SIGKILL');
-      await ended(ffmpeg);
-    }
-    expect((await call(`GET /jobs/${bad.body.id}?wait=50`)).body).toMatchObject({
-      status: 'failed',
-      error: { code: 'worker_died' },
-    });
+    process.kill((await runs.next())[victim], 'SIGKILL');
     expect((await call(`GET /jobs/${good.body.id}?wait=50`)).body.status).toBe('succeeded');
+    expect((await call(`GET /jobs/${bad.body.id}`)).body).toMatchObject({ last_error: { code } });
+    await runs.next();
+    expect(await audioFiles(dataDir)).toEqual([bad.body.id]);
+  });
+
+  test("of one owner holds up neither another's jobs nor their enrolments", async () => {
+    const runs = hangingFfmpeg();
+    const { url } = await startService({ api_keys: 'a,b' });
+    const [a, b] = [caller(url, 'a'), caller(url, 'b')];
+    const held = [await a('POST /jobs', COMPRESSED), await a('POST /jobs', COMPRESSED)];
+    a('PUT /groups/team/speakers/Ada', COMPRESSED).catch(() => {});
+    for (const _ of ['job', 'enrolment']) await runs.next();
+    for (const _ of [1, 2]) expect((await b('POST /jobs?wait=25', clip(2))).body.status).toBe('succeeded');
+    expect((await b('PUT /groups/team/speakers/Bo', clip(40))).status).toBe(201);
+    const statuses = await Promise.all(held.map(async ({ body }) => (await a(`GET /jobs/${body.id}`)).body.status));
+    expect(statuses).toEqual(['running', 'queued']);
   });
 
   test('ends with the server, however often and however that ends, and runs again after it', async () => {
