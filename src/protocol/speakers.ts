@@ -16,6 +16,13 @@ export const enrolledSpeakerSchema = z
     name: z.string(),
     seconds: z.number().describe('The clear speech that the voiceprint rests on.'),
     model: z.string().describe('The model that the group is pinned to.'),
+    model_sha256: z.string().describe("Of the group's copy of that model, which an upgrade leaves as it is."),
+    model_status: z
+      .enum(['current', 'outdated', 'ready'])
+      .describe(
+        '`outdated` if the model has a newer file, and `ready` once this speaker is enrolled with that too. ' +
+          'The group moves to it when all are ready.',
+      ),
     enrolled_at: z.iso.datetime(),
   })
   .describe('A known speaker.');

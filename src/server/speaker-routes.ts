@@ -6,7 +6,9 @@ import { parseFields } from '../protocol/fields.js';
 import { modelIdSchema } from '../protocol/models.js';
 import { enrolledSpeakerSchema, nameSchema } from '../protocol/speakers.js';
 import type { Store } from '../store/store.js';
+import type { ModelFile } from '../workers/resources.js';
 import type { TaskRunner } from '../workers/task-runner.js';
+import { asRecording } from './recording-check.js';
 import type { App } from './route-types.js';
 import { receiveUpload, type UploadLimits } from './uploads.js';
 
@@ -45,10 +47,17 @@ export function addSpeakerRoutes(
       reply.raw.on('close', () => gone.abort(new WhospokeError('invalid_request', 'The client has gone.')));
       const maxBytes = Math.min(limits.maxBytes, MAX_ENROLMENT_BYTES);
       async function enrol() {
-        const { fields } = await receiveUpload(request, { ...limits, maxBytes }, (bytes) => store.audio.put(id, bytes));
+        const save = (bytes: AsyncIterable<Buffer>) => store.audio.put(id, asRecording(bytes));
+        const { fields } = await receiveUpload(request, { ...limits, maxBytes }, save);
         const { model } = await store.groupResources(key, parseFields(enrolQuery, fields).model);
-        const voiceprint = await withUpload(store.audio, id, (path) => runner.run('voiceprint', { path, model }, gone));
-        return store.groups.enrol(key, { name, voiceprint }, model);
+        const newer = await store.groups.newerModel(key);
+        return withUpload(store.audio, id, async (path) => {
+          const voiceprintBy = (model: ModelFile) =>
+            runner.run('voiceprint', { path, model }, { owner: key.owner, signal: gone.signal });
+          const voiceprint = await voiceprintBy(model);
+          const next = newer && { sha256: newer.sha256, voiceprint: await voiceprintBy(newer) };
+          return store.groups.enrol(key, { name, voiceprint }, model, next);
+        });
       }
       const { speaker, isNew } = await enrol().finally(() => store.audio.remove(id));
       return reply.code(isNew ? 201 : 200).send(speaker);

@@ -5,27 +5,45 @@ import { parseFields } from '../protocol/fields.js';
 import { type EnrolledSpeaker, nameSchema } from '../protocol/speakers.js';
 import type { ModelFile, Resources } from '../workers/resources.js';
 import { dropUnusedModelFiles, keepModelFile, MODEL_FILES, readModelFile } from './model-files.js';
-import type { Database } from './tables.js';
+import type { Models } from './models.js';
+import type { Database, Tables } from './tables.js';
 import { inSnapshot, inTurn } from './transactions.js';
 
 const MAX_IN_GROUP = 1000;
 const MAX_OF_OWNER = 100_000;
+const DESCRIBED = ['name', 'seconds', 'model_id', 'model_sha256', 'next_sha256', 'enrolled_at'] as const;
 
 export interface GroupKey {
   owner: string;
   group: string;
 }
 
+/** A voiceprint of the same recording by the newer file of a group's model. */
+export interface NewerVoiceprint {
+  sha256: string;
+  voiceprint: KnownSpeaker['voiceprint'];
+}
+
 /** Known speakers. A group is the voiceprints that bear its name, and all of them come from one model file. */
 export class Groups {
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly models: Models,
+  ) {}
 
   async list(key: GroupKey): Promise<EnrolledSpeaker[]> {
-    const rows = await members(this.db, key)
-      .select(['name', 'seconds', 'model_id', 'enrolled_at'])
-      .orderBy('name')
-      .execute();
-    return rows.map(describe);
+    const rows = await members(this.db, key).select(DESCRIBED).orderBy('name').execute();
+    const newer = await this.newerModel(key);
+    return rows.map((row) => describe(row, newer));
+  }
+
+  /** The file that the id of a group's model stands for now, if that is not the group's and can make voiceprints. */
+  async newerModel(key: GroupKey): Promise<ModelFile | undefined> {
+    const pin = await members(this.db, key).select(['model_id', 'model_sha256']).limit(1).executeTakeFirst();
+    const info = pin && (await this.models.info(key.owner, pin.model_id));
+    return info?.kind === 'tuned' && info.sha256 !== pin?.model_sha256
+      ? this.models.file(key.owner, info.id)
+      : undefined;
   }
 
   /** A group's voiceprints and the model that made them; undefined if it has none. */
@@ -42,12 +60,13 @@ export class Groups {
   }
 
   /** Stores a voiceprint that `model` made, in place of any with that name. */
-  enrol(
+  async enrol(
     key: GroupKey,
     { name, voiceprint }: KnownSpeaker,
     model: ModelFile,
+    next?: NewerVoiceprint,
   ): Promise<{ speaker: EnrolledSpeaker; isNew: boolean }> {
-    const { direction, seconds } = voiceprint;
+    const newer = await this.newerModel(key);
     return inTurn(this.db, MODEL_FILES, async (db) => {
       const held = await members(db, key).select(['name', 'model_id', 'model_sha256']).execute();
       const [pin = { model_id: model.id, model_sha256: model.sha256 }] = held;
@@ -55,7 +74,14 @@ export class Groups {
       const isNew = !held.some((row) => row.name === name);
       if (isNew) await assertRoom(db, key, held.length);
       await keepModelFile(db, model);
-      const content = { direction: new Uint8Array(direction.slice().buffer), seconds, enrolled_at: Date.now() };
+      const content = {
+        direction: bytesOf(voiceprint.direction),
+        seconds: voiceprint.seconds,
+        enrolled_at: Date.now(),
+        next_sha256: next?.sha256 ?? null,
+        next_direction: next ? bytesOf(next.voiceprint.direction) : null,
+        next_seconds: next?.voiceprint.seconds ?? null,
+      };
       const row = {
         owner: key.owner,
         group_name: key.group,
@@ -69,17 +95,21 @@ export class Groups {
         .values(row)
         .onConflict((conflict) => conflict.columns(['owner', 'group_name', 'name']).doUpdateSet(content))
         .execute();
-      return { speaker: describe(row), isNew };
+      if (newer) await moveIfReady(db, key, newer);
+      const stored = await members(db, key).select(DESCRIBED).where('name', '=', name).executeTakeFirstOrThrow();
+      return { speaker: describe(stored, newer), isNew };
     });
   }
 
   /** Whether there was such a speaker. */
-  erase({ owner, group }: GroupKey, name: string): Promise<boolean> {
+  async erase(key: GroupKey, name: string): Promise<boolean> {
+    const newer = await this.newerModel(key);
     return inTurn(this.db, MODEL_FILES, async (db) => {
       const { numDeletedRows } = await db
         .deleteFrom('voiceprints')
-        .where((eb) => eb.and({ owner, group_name: group, name }))
+        .where((eb) => eb.and({ owner: key.owner, group_name: key.group, name }))
         .executeTakeFirst();
+      if (newer) await moveIfReady(db, key, newer);
       await dropUnusedModelFiles(db);
       return numDeletedRows > 0;
     });
@@ -100,6 +130,30 @@ function members(db: Database, { owner, group }: GroupKey) {
   return db.selectFrom('voiceprints').where('owner', '=', owner).where('group_name', '=', group);
 }
 
+/** Moves a group to `newer` all at once, if every speaker has a voiceprint by it. */
+async function moveIfReady(db: Database, key: GroupKey, newer: ModelFile): Promise<void> {
+  const rows = await members(db, key).select('next_sha256').execute();
+  if (rows.length === 0 || rows.some(({ next_sha256 }) => next_sha256 !== newer.sha256)) return;
+  await keepModelFile(db, newer);
+  await db
+    .updateTable('voiceprints')
+    .where((eb) => eb.and({ owner: key.owner, group_name: key.group }))
+    .set(({ ref }) => ({
+      model_sha256: newer.sha256,
+      direction: ref('next_direction').$notNull(),
+      seconds: ref('next_seconds').$notNull(),
+      next_sha256: null,
+      next_direction: null,
+      next_seconds: null,
+    }))
+    .execute();
+  await dropUnusedModelFiles(db);
+}
+
+function bytesOf(direction: Float32Array): Uint8Array {
+  return new Uint8Array(direction.slice().buffer);
+}
+
 async function assertRoom(db: Database, { owner }: GroupKey, inGroup: number): Promise<void> {
   const { owned } = await db
     .selectFrom('voiceprints')
@@ -111,7 +165,14 @@ async function assertRoom(db: Database, { owner }: GroupKey, inGroup: number): P
   throw new WhospokeError('limit_reached', message);
 }
 
-function describe(row: { name: string; seconds: number; model_id: string; enrolled_at: number }): EnrolledSpeaker {
-  const seconds = Math.round(10 * row.seconds) / 10;
-  return { name: row.name, seconds, model: row.model_id, enrolled_at: new Date(row.enrolled_at).toISOString() };
+function describe(row: Pick<Tables['voiceprints'], (typeof DESCRIBED)[number]>, newer?: ModelFile): EnrolledSpeaker {
+  const isCurrent = !newer || newer.sha256 === row.model_sha256;
+  return {
+    name: row.name,
+    seconds: Math.round(10 * row.seconds) / 10,
+    model: row.model_id,
+    model_sha256: row.model_sha256,
+    model_status: isCurrent ? 'current' : row.next_sha256 === newer.sha256 ? 'ready' : 'outdated',
+    enrolled_at: new Date(row.enrolled_at).toISOString(),
+  };
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { modelFile } from '../../src/store/model-files.js';
 import { parseRttm } from '../../src/timeline/rttm.js';
 import { audioFiles, isStored, openStore } from '../support/back-end.js';
 import { caller, form } from '../support/jobs.js';
@@ -83,6 +84,36 @@ test('a group keeps the model that made its voiceprints', async () => {
     code: 'group_model',
   });
   expect((await call('PUT /groups/team/speakers/Bo', solo)).body.model).toBe('mine');
+});
+
+test('a group moves to the newer file of its model once every speaker is enrolled again', async () => {
+  const first = await start();
+  const current = (await first.call('GET /models/tuned/file')).bytes;
+  await first.app.close();
+  // As an earlier version left it: other bytes under the built-in id, and voiceprints that match nobody now.
+  const old = modelFile('tuned', gzipSync(gunzipSync(current), { level: 1 }));
+  const store = await openStore(first.dataDir);
+  const voiceprint = { direction: new Float32Array(64).fill(0.125), seconds: 9 };
+  for (const group of ['team', 'pair'])
+    for (const name of ['Ada', 'Bo']) await store.groups.enrol({ owner: 'ada', group }, { name, voiceprint }, old);
+  await store.close();
+  const { call, namesOfJob } = await start({ data_dir: first.dataDir });
+  const { sha256 } = (await call('GET /models/tuned')).body;
+  const states = async (group) =>
+    (await call(`GET /groups/${group}/speakers`)).body.speakers.map((one) => [one.model_status, one.model_sha256]);
+
+  expect(await states('team')).toEqual(Array(2).fill(['outdated', old.sha256]));
+  expect((await call('PUT /groups/team/speakers/Ada', solo)).body.model_status).toBe('ready');
+  expect(await states('team')).toEqual([
+    ['ready', old.sha256],
+    ['outdated', old.sha256],
+  ]);
+  expect((await call('PUT /groups/team/speakers/Bo', solo)).body.model_status).toBe('current');
+  expect(await states('team')).toEqual(Array(2).fill(['current', sha256]));
+
+  await call('PUT /groups/pair/speakers/Ada', solo);
+  await call('DELETE /groups/pair/speakers/Bo');
+  expect([await states('pair'), await namesOfJob('group=pair')]).toEqual([[['current', sha256]], ['Ada']]);
 });
 
 test('a live speaker is stored before the client is told, and a failure leaves the session open', async () => {
