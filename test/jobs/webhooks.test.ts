@@ -1,10 +1,12 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { isAllowedAddress } from '../../src/jobs/webhook-targets.js';
+import { openStore } from '../support/back-end.js';
 import { caller, clip } from '../support/jobs.js';
+import { scratchFolder } from '../support/scratch.js';
 import { startService } from '../support/service.js';
 
 const allowed = { webhook_allowed_addresses: '127.0.0.1' };
@@ -64,23 +66,32 @@ test('a redirect is a failure, and the retry survives a restart under the same i
 });
 
 test("one owner's hanging receivers do not hold up another's", async () => {
-  let [hanging, givenUp] = [0, 0];
-  const silent = createServer((request) => {
-    hanging++;
-    request.socket.on('close', () => givenUp++);
-  }).listen(0, '127.0.0.1');
+  let givenUp = 0;
+  const silent = createServer((request) => request.socket.on('close', () => givenUp++)).listen(0, '127.0.0.1');
   onTestFinished(() => void silent.close().closeAllConnections());
   await once(silent, 'listening');
-  const { target } = await receiver();
-  const { url } = await startService({ ...allowed, api_keys: 'a,b' });
-  const submit = (key, to) => caller(url, key)(`POST /jobs?wait=50&webhook_url=${to}`, clip(0.1));
-  await Promise.all(Array.from({ length: 40 }, () => submit('a', `http://127.0.0.1:${silent.address().port}`)));
-  await webhookOf(url, (await submit('b', target)).body.id, ({ status }) => status === 'delivered', 'b');
-  expect([hanging, givenUp]).toEqual([32, 0]);
+  const { target, received } = await receiver();
+  const dataDir = scratchFolder();
+  const store = await openStore(dataDir);
+  const finished = { status: 'canceled', progress: 0, crashes: 0, created_at: 1, options_json: '{}' };
+  const due = (owner, webhook_url, webhook_due_at) => {
+    const webhook = { webhook_url, webhook_due_at, webhook_status: 'pending', webhook_attempts: 0 };
+    return { id: randomUUID(), owner, ...finished, ...webhook };
+  };
+  const hanging = Array.from({ length: 70 }, () => due('ada', `http://127.0.0.1:${silent.address().port}`, 1));
+  await store.db
+    .insertInto('jobs')
+    .values([...hanging, due('bob', target, 2)])
+    .execute();
+  await store.close();
+  const { url } = await startService({ ...allowed, data_dir: dataDir, api_keys: 'ada:a,bob:b' });
+  await vi.waitUntil(() => received.length, 30_000);
+  expect(givenUp).toBe(0);
   silent.removeAllListeners('request').on('request', (_, response) => response.end());
   silent.closeAllConnections();
-  const statuses = async () => (await caller(url, 'a')('GET /jobs')).body.jobs.map(({ webhook }) => webhook.status);
-  await expect.poll(statuses, { timeout: 30_000 }).toEqual(Array(40).fill('delivered'));
+  const statuses = async () =>
+    (await caller(url, 'a')('GET /jobs?limit=70')).body.jobs.map(({ webhook }) => webhook.status);
+  await expect.poll(statuses, { timeout: 30_000, interval: 250 }).toEqual(Array(70).fill('delivered'));
 });
 
 test('a job and a session outlive their retention until their webhooks are delivered', async () => {
