@@ -43,10 +43,10 @@ export async function jobForTurn(db: Database, turn: string): Promise<string | u
 
 /** Steps through the index from owner to owner, so the length of a queue costs nothing. */
 function oldestOfEachOwner(db: Database) {
-  const queued = db.selectFrom('jobs').where('status', '=', 'queued');
+  const queued = db.selectFrom('jobs').where('status', '=', sql.lit('queued')).where('turn', 'is', null);
   const firstOwner = queued.select('owner').orderBy('owner').limit(1);
   const previous = sql.ref<string>('owners.name');
-  const oldest = queued.select('id').where('owner', '=', previous).where('turn', 'is', null);
+  const oldest = queued.select('id').where('owner', '=', previous);
   return db
     .withRecursive('owners(name)', (db) =>
       db.selectNoFrom(firstOwner.as('name')).unionAll(

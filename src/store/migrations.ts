@@ -176,6 +176,12 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
           await schema.alterTable(table).addColumn(column, type).execute();
         }
         await schema.createIndex('jobs_by_turn').on('jobs').column('turn').where('turn', 'is not', null).execute();
+        await schema
+          .createIndex('jobs_without_turn')
+          .on('jobs')
+          .columns(['owner', 'created_at', 'id'])
+          .where(sql<boolean>`status = 'queued' and turn is null`)
+          .execute();
       },
     },
   };
