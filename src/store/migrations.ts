@@ -165,6 +165,26 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
         }
       },
     },
+    '005-turns-and-newer-voiceprints': {
+      async up({ schema }) {
+        for (const [table, column, type] of [
+          ['jobs', 'turn', 'text'],
+          ['jobs', 'setbacks_json', 'text'],
+          ['voiceprints', 'next_sha256', 'text'],
+          ['voiceprints', 'next_direction', binary],
+          ['voiceprints', 'next_seconds', 'double precision'],
+        ] as const) {
+          await schema.alterTable(table).addColumn(column, type).execute();
+        }
+        await schema.createIndex('jobs_by_turn').on('jobs').column('turn').where('turn', 'is not', null).execute();
+        await schema
+          .createIndex('jobs_without_turn')
+          .on('jobs')
+          .columns(['owner', 'created_at', 'id'])
+          .where(sql<boolean>`status = 'queued' and turn is null`)
+          .execute();
+      },
+    },
     '006-session-checkpoints': sessionCheckpoints,
   };
 }
