@@ -253,6 +253,21 @@ components:
               type: number
             silence_seconds:
               type: number
+            warnings:
+              description: What could not be put right. It is left out if there is nothing.
+              type: array
+              items:
+                type: object
+                properties:
+                  code:
+                    type: string
+                    description: Stable, for programs.
+                  message:
+                    type: string
+                    description: What may be wrong with the result, and why.
+                required:
+                  - code
+                  - message
             produced_by:
               type: object
               properties:
@@ -408,6 +423,21 @@ components:
           type: number
         silence_seconds:
           type: number
+        warnings:
+          description: What could not be put right. It is left out if there is nothing.
+          type: array
+          items:
+            type: object
+            properties:
+              code:
+                type: string
+                description: Stable, for programs.
+              message:
+                type: string
+                description: What may be wrong with the result, and why.
+            required:
+              - code
+              - message
         produced_by:
           type: object
           properties:
@@ -470,7 +500,7 @@ components:
           format: date-time
           pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
         expires_at:
-          description: When the finished job is erased.
+          description: When the finished job is erased, unless its webhook is still pending.
           type: string
           format: date-time
           pattern: ^(?:(?:\d\d[2468][048]|\d\d[13579][26]|\d\d0[48]|[02468][048]00|[13579][26]00)-02-29|\d{4}-(?:(?:0[13578]|1[02])-(?:0[1-9]|[12]\d|3[01])|(?:0[469]|11)-(?:0[1-9]|[12]\d|30)|(?:02)-(?:0[1-9]|1\d|2[0-8])))T(?:(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z))$
@@ -495,6 +525,17 @@ components:
             - url
             - status
             - attempts
+        last_error:
+          description: Why an unfinished job needs another try.
+          type: object
+          properties:
+            code:
+              type: string
+            message:
+              type: string
+          required:
+            - code
+            - message
         error:
           description: Why it failed.
           type: object
@@ -527,9 +568,11 @@ components:
             - disconnected
             - finished
             - failed
-          description: A `disconnected` session can still be resumed.
+          description: A `disconnected` session can still be resumed. A `failed` one was
+            cut short.
         outcome:
-          description: "What ended it: `completed`, `disconnected` or the code of an error."
+          description: "What ended it: `completed`, `disconnected`, `interrupted` if its
+            server died, or the code of an error."
           type: string
         external_id:
           type: string
@@ -577,7 +620,7 @@ components:
             - status
             - attempts
         error:
-          description: Why the server ended it.
+          description: Why it ended, if its client did not end it.
           type: object
           properties:
             code:
@@ -1937,6 +1980,14 @@ paths:
                     type: number
                   model:
                     type: string
+                  model_sha256:
+                    type: string
+                  model_status:
+                    type: string
+                    enum:
+                      - current
+                      - outdated
+                      - ready
                   enrolled_at:
                     type: string
                     format: date-time
@@ -1945,6 +1996,8 @@ paths:
                   - name
                   - seconds
                   - model
+                  - model_sha256
+                  - model_status
                   - enrolled_at
                 additionalProperties: false
         "201":
@@ -1960,6 +2013,14 @@ paths:
                     type: number
                   model:
                     type: string
+                  model_sha256:
+                    type: string
+                  model_status:
+                    type: string
+                    enum:
+                      - current
+                      - outdated
+                      - ready
                   enrolled_at:
                     type: string
                     format: date-time
@@ -1968,6 +2029,8 @@ paths:
                   - name
                   - seconds
                   - model
+                  - model_sha256
+                  - model_status
                   - enrolled_at
                 additionalProperties: false
         default:
@@ -2036,6 +2099,14 @@ paths:
                           type: number
                         model:
                           type: string
+                        model_sha256:
+                          type: string
+                        model_status:
+                          type: string
+                          enum:
+                            - current
+                            - outdated
+                            - ready
                         enrolled_at:
                           type: string
                           format: date-time
@@ -2044,6 +2115,8 @@ paths:
                         - name
                         - seconds
                         - model
+                        - model_sha256
+                        - model_status
                         - enrolled_at
                       additionalProperties: false
                 required:
@@ -2080,6 +2153,15 @@ paths:
           name: group
           required: false
           description: The one group whose speakers it may recognise and enrol.
+        - schema:
+            default: 32
+            type: integer
+            minimum: 1
+            maximum: 1000000
+          in: query
+          name: max_sessions
+          required: false
+          description: Sessions that it may have at once. Each split channel counts as one.
       responses:
         "201":
           description: Default Response
@@ -2152,8 +2234,8 @@ paths:
                   - status
                 additionalProperties: false
         "503":
-          description: It is full, shutting down, or without a worker thread or its
-            database.
+          description: It is full, shutting down, without a worker thread, or unable to
+            write to its store.
           content:
             application/problem+json:
               schema:

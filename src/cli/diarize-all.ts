@@ -1,5 +1,4 @@
 import { access, constants, readFile } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
 import { pMapIterable } from 'p-map';
 import { diarizeFile } from '../diarizers/diarize-file.js';
 import { isUserError, WhospokeError } from '../errors.js';
@@ -7,6 +6,7 @@ import { BUILT_IN_MODELS } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
+import { CORES } from '../workers/cores.js';
 import type { Input } from './inputs.js';
 import { withProgress } from './progress.js';
 
@@ -28,7 +28,7 @@ interface Engine {
 /** Diarizes on every core, and prints in the order of the inputs. A bad file fails the run but does not stop it. */
 export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
   const { options, model, deliver } = plan;
-  const concurrency = Math.max(1, Math.min(inputs.length, availableParallelism()));
+  const concurrency = Math.max(1, Math.min(inputs.length, CORES));
   const engine: Engine =
     concurrency > 1
       ? await inProcesses(concurrency, plan)

@@ -1,8 +1,8 @@
-import { availableParallelism } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import { type DestinationStream, pino } from 'pino';
 import { assertAllowedTarget } from '../jobs/webhook-targets.js';
 import { Sessions } from '../sessions/sessions.js';
+import { CORES } from '../workers/cores.js';
 import { WorkerPool } from '../workers/pool.js';
 import { TaskRunner } from '../workers/task-runner.js';
 import { addConsoleRoutes } from './console-routes.js';
@@ -55,7 +55,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     maxSessions: settings.max_sessions,
     idleSeconds: settings.idle_timeout,
     maxLoad: settings.max_load,
-    burstSessions: settings.burst_sessions * Math.min(settings.workers, availableParallelism()),
+    burstSessions: settings.burst_sessions * Math.min(settings.workers, CORES),
     resumeSeconds: settings.resume_window,
     retentionSeconds: settings.session_retention,
     // Each one also tells a cluster that this node is alive.
@@ -65,7 +65,8 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     onClosed: (outcome) => metrics.sessionsClosed.inc({ outcome }),
   });
   // For what a request waits for, which must not queue behind jobs.
-  const runner = new TaskRunner(settings.workers);
+  const runner = new TaskRunner(settings.workers, jobs.pacer);
+  jobs.pacer.liveCores = () => sessions.capacity.load * settings.workers;
   metrics.watchSessions({ sessions, pool });
 
   app.addHook('onReady', () => pool.start(settings.workers));

@@ -80,7 +80,11 @@ export function addResultRoutes(app: App, { kind, runner, limits, find }: Result
       const { result } = await find(request, request.params.id);
       const { bytes, fields } = await receiveBytes(request, { ...limits, maxBytes: MAX_TRANSCRIPT_BYTES });
       const { format } = parseFields(transcriptQuery, fields);
-      const { text, mediaType } = await runner.run('labelTranscript', { result, bytes, format });
+      const { text, mediaType } = await runner.run(
+        'labelTranscript',
+        { result, bytes, format },
+        { owner: request.owner },
+      );
       return reply.type(`${mediaType}; charset=utf-8`).send(text);
     },
   );

@@ -1,5 +1,5 @@
 import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
-import { ExpiringRecords } from './expiring-records.js';
+import { ExpiringRecords, isExpired } from './expiring-records.js';
 import { type Database, type SessionRow, skip } from './tables.js';
 
 /** Who opened a session, or who asks for one. */
@@ -148,7 +148,7 @@ export class SessionRecords extends ExpiringRecords {
   }
 
   #unexpired() {
-    return this.db.selectFrom('sessions').where('expires_at', '>', Date.now());
+    return this.db.selectFrom('sessions').where((eb) => eb.not(isExpired(eb)));
   }
 }
 

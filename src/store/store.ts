@@ -40,7 +40,7 @@ export class Store {
     this.jobs = new JobRecords(db);
     this.sessions = new SessionRecords(db);
     this.models = new Models(db);
-    this.groups = new Groups(db);
+    this.groups = new Groups(db, this.models);
     this.tokens = new TokenRecords(db);
   }
 

@@ -30,7 +30,7 @@ test("a job finishes once, and an owner's full queue is nobody else's", async ()
   await jobs.insert(newJob('bob'), 1);
   expect(await jobs.finish(id, { status: 'canceled' }, 10)).toMatchObject({ status: 'canceled' });
   expect(await jobs.finish(id, { status: 'failed', error: { code: 'x', message: 'x' } }, 10)).toBeUndefined();
-  expect(await jobs.start(id)).toBeUndefined();
+  expect(await jobs.requeue(id, [])).toBe(false);
   expect(await jobs.waiting()).toEqual({ count: 1, oldestAt: expect.closeTo(Date.now(), -5) });
   await jobs.insert(newJob(), 1);
   await expect(jobs.insert(newJob(), 1)).rejects.toMatchObject({ code: 'queue_full' });
@@ -101,7 +101,7 @@ test('progress never falls, and a late report leaves a waiting job alone', async
   await jobs.start(id);
   for (const progress of [0.5, 0.25]) await jobs.recordProgress(id, progress);
   expect((await jobs.find(id)).job.progress).toBe(0.5);
-  await jobs.requeue(id, 0);
+  await jobs.requeue(id, []);
   await jobs.recordProgress(id, 0.75);
   expect((await jobs.find(id)).job).toMatchObject({ status: 'queued', progress: 0 });
 });
