@@ -180,12 +180,16 @@ export class JobRecords extends ExpiringRecords {
     });
   }
 
-  /** The turns that the queue should hold: for jobs that run, then for those that wait. At most `limit` of each. */
+  /**
+   * The turns that the queue should hold: for jobs that run, then for those that wait, at most `limit` jobs of each.
+   * A job that holds another's turn gives its own too, since that is the one left for the other job.
+   */
   async turnsDue(limit: number): Promise<{ id: string }[]> {
     const jobs = this.db.selectFrom('jobs').select(['id', 'turn']).orderBy('created_at').limit(limit);
     const oldest = (status: Job['status']) => jobs.where('status', '=', status).execute();
     const rows = [...(await oldest('running')), ...(await oldest('queued'))];
-    return rows.map(({ id, turn }) => ({ id: turn ?? id })).filter(({ id }) => !SPARE_TURNS.includes(id));
+    const turns = new Set([...rows.map(({ id, turn }) => turn ?? id), ...rows.map(({ id }) => id)]);
+    return [...turns].filter((turn) => !SPARE_TURNS.includes(turn)).map((id) => ({ id }));
   }
 
   /** Has an entry for each of `ids` that is a job. */

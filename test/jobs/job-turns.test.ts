@@ -27,8 +27,18 @@ test('a job keeps its turn through a crash and a pause, and no other turn takes 
   const { jobs, ids } = await queueOf('a');
   for (const _ of ['first', 'after a crash']) expect((await jobs.start('turn')).id).toBe(ids[0]);
   await jobs.requeue(ids[0], []);
-  expect([await jobs.start(ids[0]), await jobs.turnsDue(9)]).toEqual([undefined, [{ id: 'turn' }]]);
+  expect(await jobs.start(ids[0])).toBeUndefined();
+  expect(await jobs.turnsDue(9)).toContainEqual({ id: 'turn' });
   expect((await jobs.start('turn')).id).toBe(ids[0]);
+});
+
+test('after a restart there is a turn for the job whose own turn another job holds', async () => {
+  const { jobs, ids } = await queueOf('aa');
+  expect((await jobs.start(ids[1])).id).toBe(ids[0]);
+  // A queue holds each turn once.
+  const turns = new Set((await jobs.turnsDue(9)).map(({ id }) => id));
+  const started = await Promise.all([...turns].map((turn) => jobs.start(turn)));
+  expect(started.map((job) => job?.id).sort()).toEqual([...ids].sort());
 });
 
 test('a job that an earlier version left running is taken up', async () => {
