@@ -1,3 +1,5 @@
+import { adtsFrameBytes, type FrameBytes, mpegFrameBytes } from './frame-lengths.js';
+
 /** Enough to hold the header of an MP3's second frame. */
 export const SIGNATURE_BYTES = 1536;
 
@@ -35,12 +37,12 @@ export function containerOf(head: Buffer): string | undefined {
  * periodic signal could pass that too, but unlike compressed data it uses few byte values or repeats itself. So does
  * compressed silence, which is known by its encoder's name or by the mark of variable-rate AAC.
  */
-function opensWithFrames(head: Buffer, frameBytes: (head: Buffer, offset: number) => number): boolean {
+function opensWithFrames(head: Buffer, frameBytes: FrameBytes): boolean {
   const end = Math.min(head.length, SIGNATURE_BYTES);
   let frames = 0;
   for (let offset = 0; offset + 6 <= end; frames++) {
-    const length = head[offset] === 0xff && head[offset + 1] === head[1] ? frameBytes(head, offset) : 0;
-    if (!(length > 6)) return false;
+    const length = head[offset + 1] === head[1] ? frameBytes(head, offset) : 0;
+    if (!length) return false;
     offset += length;
   }
   if (frames < 2) return false;
@@ -54,18 +56,7 @@ export function looksRandom(bytes: Buffer): boolean {
   return [0, 1].every((parity) => new Set(bytes.filter((_, index) => index % 2 === parity)).size > 200);
 }
 
+/** Layer III alone. Quiet PCM is full of bytes that read as a header of layer I. */
 function mp3FrameBytes(head: Buffer, offset: number): number {
-  if ((head[offset + 1] & 0xe6) !== 0xe2) return 0;
-  const version = (head[offset + 1] >> 3) & 3;
-  const kilobits =
-    version === 3
-      ? [0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320]
-      : [0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
-  const flags = head[offset + 2];
-  const rate = [44100, 48000, 32000][(flags >> 2) & 3] / [4, Number.NaN, 2, 1][version];
-  return Math.floor(((version === 3 ? 144000 : 72000) * kilobits[flags >> 4]) / rate) + ((flags >> 1) & 1);
-}
-
-function adtsFrameBytes(head: Buffer, offset: number): number {
-  return (head[offset + 1] & 0xf6) === 0xf0 ? (head.readUIntBE(offset + 3, 3) >> 5) & 0x1fff : 0;
+  return (head[offset + 1] & 0x06) === 0x02 ? mpegFrameBytes(head, offset) : 0;
 }

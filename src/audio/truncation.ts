@@ -2,7 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { WhospokeError } from '../errors.js';
 import { containerOf } from './containers.js';
 import { damaged } from './damage.js';
-import { oggPageBytes } from './frames.js';
+import { oggPageBytes } from './frame-lengths.js';
 import { isPlaceholder, isWav, wavLayout } from './wav-header.js';
 
 export interface OpenFile {
