@@ -8,6 +8,7 @@ import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import { CORES } from '../workers/cores.js';
 import type { Input } from './inputs.js';
+import { noteOf } from './notes.js';
 import { withProgress } from './progress.js';
 
 /** How far the others may run ahead of a long recording whose result must be printed first. */
@@ -43,15 +44,13 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
         done = share;
         report(filesDone / inputs.length, path);
       }
-      const note = (kind: string, { message }: { message: string }) =>
-        `${kind}: ${message.includes(path) ? '' : `${path}: `}${message}\n`;
       try {
         const result = await engine.diarize(path, advance);
-        const notes = (result.warnings ?? []).map((warning) => note('warning', warning));
+        const notes = (result.warnings ?? []).map(({ message }) => noteOf('warning', message, path));
         return { text: await deliver(input, result), notes };
       } catch (error) {
         if (!isUserError(error)) throw error;
-        return { notes: [note('error', error)], failed: true };
+        return { notes: [noteOf('error', error.message, path)], failed: true };
       } finally {
         advance(1);
       }

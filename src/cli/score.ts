@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { warn } from './notes.js';
 
 export function scoreCommand(): Command {
   return new Command('score')
@@ -13,7 +14,7 @@ export function scoreCommand(): Command {
       const { scoreFiles } = await import('./score-files.js');
       const { formatJson, formatTable, warningsOf } = await import('./score-report.js');
       const report = await scoreFiles(reference, hypothesis, flags);
-      for (const warning of warningsOf(report)) console.error(`warning: ${warning}`);
+      for (const warning of warningsOf(report)) warn(warning);
       console.log(format === 'json' ? formatJson(report) : formatTable(report));
     });
 }

@@ -7,6 +7,7 @@ import { connect, type LiveStream, type Result } from '../client/index.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 import type { OptionsInput } from '../protocol/options.js';
 import { drawChart, screenOf } from './chart.js';
+import { warn } from './notes.js';
 
 const REALTIME_MESSAGE_SECONDS = 0.1;
 const REDRAW_MILLISECONDS = 100;
@@ -27,7 +28,7 @@ interface Plan {
 export async function streamRecording(file: string, { url, options, realtime, rawFormat }: Plan): Promise<Result> {
   const chunks = rawFormat
     ? readRaw(file === '-' ? process.stdin : createReadStream(file), rawFormat)
-    : scanAudioFile(file, { onWarning: ({ message }) => console.error(`warning: ${message}`) });
+    : scanAudioFile(file, { onWarning: ({ message }) => warn(message, file) });
   // Both readers give at least one chunk, and the session cannot open before it has shown the format.
   const first: AudioChunk = (await chunks.next()).value;
   const { sample_rate, channels, encoding } = first.format;

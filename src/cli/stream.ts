@@ -6,6 +6,7 @@ import { optionsSchema, resolveOptions } from '../protocol/options.js';
 import { type ExportFormat, exportFormats, exportResult } from '../timeline/export.js';
 import { drawChart, screenOf } from './chart.js';
 import { addFlags, readFlags } from './flags.js';
+import { warn } from './notes.js';
 
 export function streamCommand(): Command {
   const command = new Command('stream')
@@ -29,7 +30,7 @@ export function streamCommand(): Command {
     const rawFormat = isRaw ? parseFields(audioFormatSchema, formatFlags) : undefined;
     const { streamRecording } = await import('./stream-recording.js');
     const result = await streamRecording(file, { url: flags.url, realtime: flags.realtime, options, rawFormat });
-    for (const { message } of result.warnings ?? []) console.error(`warning: ${message}`);
+    for (const { message } of result.warnings ?? []) warn(message, file === '-' ? undefined : file);
     if (process.stdout.isTTY && command.getOptionValueSource('format') === 'default') {
       console.log(drawChart(result, screenOf(process.stdout)).join('\n'));
     } else {

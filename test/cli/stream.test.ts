@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { cliPath, runCli } from '../support/cli.js';
 import { ffmpeg } from '../support/ffmpeg.js';
 import { needs } from '../support/needs.js';
+import { made } from '../support/recordings.js';
 import { scratchFolder } from '../support/scratch.js';
 import { samplePath, samplePcm, sampleWav, startService } from '../support/service.js';
 
@@ -40,6 +42,20 @@ test.runIf(needs('ffmpeg'))('decodes other formats first', async () => {
   const { stdout } = await runCli(['stream', path, '--preset', 'paper', '--url', url]);
   expect(JSON.parse(stdout).duration).toBe(10);
   expect(stdout).toBe((await runCli(['diarize', path, '--preset', 'paper'])).stdout);
+});
+
+test.runIf(needs('ffmpeg'))('warns of the file and of the result as diarize does', async () => {
+  const { url } = await startService();
+  const bytes = readFileSync(made('a.m4a', '-t 10 -ac 2', `-i ${samplePath}`)).fill(0, 30_000, 40_000);
+  const cwd = scratchFolder({ 'a.m4a': bytes });
+  const warningsOf = async (...args) =>
+    (await runCli([...args, 'a.m4a', '--split-channels'], { cwd })).stderr.trim().split('\n').sort();
+  const streamed = await warningsOf('stream', '--url', url);
+  expect(streamed).toEqual([
+    expect.stringMatching(/^warning: a\.m4a is damaged/),
+    expect.stringMatching(/^warning: a\.m4a: Every channel/),
+  ]);
+  expect(streamed).toEqual(await warningsOf('diarize'));
 });
 
 test('--realtime sends 100 ms at a time, no sooner than it would play', async () => {
