@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import type { Result } from '../src/client/index.js';
 import { type Choices, isTuned, useService } from './service.js';
 
 const SPEAKER_COUNTS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
@@ -10,6 +11,10 @@ export function Problem({ text }: { text: string | undefined }): JSX.Element | n
       {text}
     </p>
   ) : null;
+}
+
+export function Warnings({ result }: { result: Result | undefined }): JSX.Element | null {
+  return <Problem text={result?.warnings?.map(({ message }) => message).join(' ')} />;
 }
 
 interface FileButtonProps {

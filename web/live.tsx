@@ -4,7 +4,7 @@ import { connect, type LiveStream, type Result, type Segment, type Speaker } fro
 import { clock } from '../src/timeline/clock.js';
 import { useAttempts } from './attempts.js';
 import { clearSpeech } from './clear-speech.js';
-import { Options, Problem } from './controls.js';
+import { Options, Problem, Warnings } from './controls.js';
 import { saveFile } from './downloads.js';
 import { count, speakerName } from './format.js';
 import { colourClass, Lanes } from './lanes.js';
@@ -142,6 +142,7 @@ export function Live(): JSX.Element {
             )}
             <span class="time">{clock(heard.seconds)}</span>
           </div>
+          <Warnings result={result} />
           <Lanes
             speakers={speakers}
             segments={labels.segments}

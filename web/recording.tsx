@@ -4,7 +4,7 @@ import { type ExportFormat, type Result, Timeline } from '../src/client/index.js
 import { clock } from '../src/timeline/clock.js';
 import { useAttempts } from './attempts.js';
 import { clearSpeech } from './clear-speech.js';
-import { Problem } from './controls.js';
+import { Problem, Warnings } from './controls.js';
 import { Downloads, saveFile } from './downloads.js';
 import { count, withoutExtension } from './format.js';
 import { Lanes } from './lanes.js';
@@ -90,6 +90,7 @@ export function Recording({ id, name, file, result, onAgain, onClose }: Recordin
         </div>
         {file ? <Stage player={player}>{lanes}</Stage> : lanes}
         {!file && <p class="hint">The service keeps no audio, so an earlier job cannot be played.</p>}
+        <Warnings result={result} />
         <Problem text={problem ?? player.problem} />
         {file && speakers !== result.speakers && (
           <p class="row hint" role="status">

@@ -4,7 +4,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Api } from '../../src/client/index.js';
 import { launchBrowser, openPage } from '../support/browser.js';
 import { needs } from '../support/needs.js';
-import { sampleWav, startService } from '../support/service.js';
+import { made } from '../support/recordings.js';
+import { samplePath, sampleWav, startService } from '../support/service.js';
 
 const KEY = 'a-long-enough-key-for-a-test';
 
@@ -134,6 +135,13 @@ describe.runIf(needs('chromium'))('in Chromium', { timeout: 180_000 }, () => {
     await page.getByLabel('Find by external id').fill('call-1');
     await button(page, 'Erase <b>old.wav').click();
     await page.getByText('No job has that id').waitFor();
+  });
+
+  test.runIf(needs('ffmpeg'))("shows a result's warnings", async () => {
+    const page = await openPage(browser, `${(await startService()).url}/#files`);
+    const bytes = readFileSync(made('a.m4a', '-t 10', `-i ${samplePath}`)).fill(0, 30_000, 40_000);
+    await choose(page, 'Choose a recording', 'a.m4a', bytes);
+    await page.getByRole('alert').filter({ hasText: 'is damaged' }).waitFor();
   });
 
   test('takes a file that is dropped on any page', async () => {
