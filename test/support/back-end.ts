@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { S3mini } from 's3mini';
 import { beforeAll, inject, onTestFinished } from 'vitest';
 import { runSql } from '../../bench/cluster-servers.js';
 import { joinCluster } from '../../src/server/cluster.js';
 import { clusterOf } from '../../src/server/cluster-settings.js';
 import { resolveSettings } from '../../src/server/settings.js';
-import { AudioBucket } from '../../src/store/s3-audio.js';
+import { isAudioId } from '../../src/store/audio-store.js';
 import { openEmbeddedStore } from '../../src/store/store.js';
 import { scratchFolder } from './scratch.js';
 
@@ -59,8 +59,9 @@ export async function openStore(dataDir = scratchFolder(), settings = {}) {
 
 export async function audioFiles(dataDir: string): Promise<string[]> {
   if (!inCluster) return readdirSync(join(dataDir, 'audio'));
-  const bucket = new AudioBucket(clusterOf(resolveSettings(settingsOf(dataDir))).audio);
-  return (await bucket.list()).map(({ id }) => id);
+  // An upload that is under way has only its receipt.
+  const objects = (await bareBucket().listObjects('/', `${nameOf(dataDir)}/`)) ?? [];
+  return [...new Set(objects.map(({ Key }) => basename(Key)).filter(isAudioId))];
 }
 
 /** Whether any file of a data folder holds these bytes or, in a cluster, any row. */
