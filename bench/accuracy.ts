@@ -37,9 +37,12 @@ for (const set of [folder, ...subfolders.map(({ name }) => join(folder, name))])
   const name = basename(set);
   const recordings = await listRecordings(set);
   if (name !== 'garbage' && !recordings.some(({ reference }) => reference.length > 0)) continue;
-  const mode = name.endsWith('calls') ? 'telephone' : 'open';
   const runs: Record<'paper' | 'live' | 'batch', Run[]> = { paper: [], live: [], batch: [] };
-  for (const { path, reference } of recordings) {
+  for (const {
+    path,
+    reference,
+    options: { mode },
+  } of recordings) {
     const chunks = await decode(path);
     runs.paper.push({ reference, ...diarizeChunks(chunks, { mode, preset: 'paper' }) });
     runs.live.push({ reference, ...diarizeChunks(chunks, { mode, gender: true }) });

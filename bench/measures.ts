@@ -1,5 +1,6 @@
 import type { AudioChunk } from '../src/audio/audio-file.js';
 import { createDiarizer, type DiarizerSettings } from '../src/diarizers/create.js';
+import type { Diarizer } from '../src/diarizers/diarizer.js';
 import type { DiarizerEvent } from '../src/protocol/events.js';
 import type { OptionsInput } from '../src/protocol/options.js';
 import type { Result } from '../src/protocol/result.js';
@@ -25,8 +26,14 @@ export function diarizeChunks(
   options: OptionsInput,
   settings?: DiarizerSettings,
 ): Omit<Run, 'reference'> {
-  const diarizer = createDiarizer(options, chunks[0].format, settings);
-  const events = chunks.flatMap(({ samples }) => diarizer.push(samples)).concat(diarizer.end());
+  return runToEnd(
+    createDiarizer(options, chunks[0].format, settings),
+    chunks.map(({ samples }) => samples),
+  );
+}
+
+export function runToEnd(diarizer: Diarizer, pieces: Float32Array[]): Omit<Run, 'reference'> {
+  const events = pieces.flatMap((samples) => diarizer.push(samples)).concat(diarizer.end());
   while (diarizer.busy) events.push(...diarizer.step());
   return { result: diarizer.result(), events };
 }

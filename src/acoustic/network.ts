@@ -2,7 +2,7 @@ import { Backlog } from '../audio/backlog.js';
 import { multiplyCoarse, type PackedMatrix, pack } from '../kernels/coarse.js';
 import { activate, type Patching, patchesOf } from '../kernels/layer.js';
 import { matrixOf } from '../kernels/matrix.js';
-import { resident, zeros } from '../kernels/runtime.js';
+import { resident, temporary } from '../kernels/runtime.js';
 
 /** A convolution over time and, where its window is narrower than a row, over frequency. */
 export interface LayerShape extends Patching {
@@ -39,9 +39,12 @@ export function floorOf(layer: LayerShape): number {
 
 /** A stack of convolutions. Read-only, so streams share it. */
 export class Network {
+  /** The length of an output row. */
+  readonly width: number;
   readonly #packed: PackedMatrix[];
 
   constructor(readonly layers: readonly Layer[]) {
+    this.width = outputsOf(layers[layers.length - 1]);
     this.#packed = layers.map(({ weights, channels }) => pack(matrixOf(weights, channels)));
   }
 
@@ -56,7 +59,7 @@ export class Network {
     // Only the rows that the next call needs are kept, which makes a stream small.
     let joined = input;
     if (backlog.length > 0) {
-      joined = zeros(backlog.length + input.length);
+      joined = temporary(backlog.length + input.length);
       joined.set(input, backlog.length);
       joined.set(backlog.take(backlog.length));
     }

@@ -1,5 +1,5 @@
 import QuickLRU from 'quick-lru';
-import { runKernel, unfilled } from '../kernels/runtime.js';
+import { runKernel, unfilledTemporary } from '../kernels/runtime.js';
 import { Backlog } from './backlog.js';
 
 /** The filter's length in samples of the lower rate: flat to 0.85 of that rate's Nyquist frequency, −60 dB past it. */
@@ -37,11 +37,11 @@ export class Resampler {
       this.#backlog.append(new Float32Array(taps / 2 - 1).fill(samples[0]));
     }
     // Only what the next call needs is kept, which makes a stream small.
-    const input = unfilled(this.#backlog.length + samples.length);
+    const input = unfilledTemporary(this.#backlog.length + samples.length);
     input.set(samples, this.#backlog.length);
     input.set(this.#backlog.take(this.#backlog.length));
     const count = Math.max(0, Math.ceil(((input.length - taps + 1) * up - this.#position) / down));
-    const output = unfilled(count);
+    const output = unfilledTemporary(count);
     const phases = this.#filters.length / taps;
     runKernel('resample', 1, output, input, this.#filters, count, taps, phases, this.#position, up, down);
     const advance = this.#position + count * down;

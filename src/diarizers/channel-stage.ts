@@ -2,7 +2,7 @@ import { MixDown } from '../audio/channels.js';
 import { Copies, compare } from '../audio/copies.js';
 import { Resampler } from '../audio/resampler.js';
 import { EchoGate } from '../features/echo-gate.js';
-import { unfilled, zeros } from '../kernels/runtime.js';
+import { temporary, unfilledTemporary } from '../kernels/runtime.js';
 import { deinterleave } from '../kernels/samples.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 import type { Warning } from '../protocol/result.js';
@@ -60,7 +60,7 @@ export class SplitChannels implements ChannelStage {
     const blocks = deinterleave(samples, resamplers.length).map((own, channel) => resamplers[channel].push(own));
     const comparison = compare(blocks);
     const { length } = blocks[0];
-    const ungated = unfilled(length);
+    const ungated = unfilledTemporary(length);
     ungated.set(blocks[0]);
     this.#gate.push(blocks);
     // A hum that the channels share is no sign that their talkers are shared too.
@@ -68,7 +68,7 @@ export class SplitChannels implements ChannelStage {
       this.#lately.add(comparison, Math.exp(-length / this.toRate / COPY_MEMORY_SECONDS));
       this.#throughout.add(comparison);
     }
-    if (!this.#lately.atOneLevel) return this.#hasShared ? [...blocks, zeros(length)] : blocks;
+    if (!this.#lately.atOneLevel) return this.#hasShared ? [...blocks, temporary(length)] : blocks;
     this.#hasShared = true;
     return [...blocks.map((block) => block.fill(0)), ungated];
   }

@@ -3,7 +3,7 @@ import { WhospokeError } from '../errors.js';
 import type { OptionsInput } from '../protocol/options.js';
 import type { Result, Warning } from '../protocol/result.js';
 import { createDiarizer, type DiarizerSettings } from './create.js';
-import type { Diarizer, Voiceprint } from './diarizer.js';
+import { catchUp, type Diarizer, type Voiceprint } from './diarizer.js';
 
 export interface FileSettings extends Omit<DiarizerSettings, 'batch'>, ReadSettings {
   /** Gets the share of the file that is done, where its length is known. */
@@ -38,12 +38,12 @@ async function hearFile(path: string, options: OptionsInput, settings: FileSetti
   for await (const { samples, format, expectedSeconds } of scanAudioFile(path, { ...settings, onWarning })) {
     diarizer ??= createDiarizer(options, format, batch);
     diarizer.push(samples);
-    while (diarizer.busy) diarizer.step();
+    await catchUp(diarizer);
     if (expectedSeconds) settings.onProgress?.(Math.min(1, diarizer.duration / expectedSeconds));
   }
   diarizer ??= createDiarizer(options, {}, batch);
   for (const warning of warnings) diarizer.warn(warning);
   diarizer.end();
-  while (diarizer.busy) diarizer.step();
+  await catchUp(diarizer);
   return diarizer;
 }

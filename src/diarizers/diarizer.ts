@@ -14,7 +14,7 @@ export interface KnownSpeaker {
 }
 
 /**
- * One recording being diarized: synchronous, and scheduled by audio time alone, so that the same audio gives the same
+ * One recording being diarized. It is scheduled by audio time alone, so that the same audio gives the same
  * labels however it is cut and whenever `step` is called.
  */
 export interface Diarizer {
@@ -25,6 +25,8 @@ export interface Diarizer {
   readonly busy: boolean;
   /** Those that the result would hold now. */
   readonly warnings: Warning[];
+  /** Set while `step` must wait for a stage that runs elsewhere, which `tuned` and `paper` never do. */
+  readonly waiting: Promise<void> | undefined;
   /** Takes interleaved samples, full scale 1, cut anywhere. */
   push(samples: Float32Array): DiarizerEvent[];
   /** Moves time on through audio that is missing. */
@@ -39,4 +41,14 @@ export interface Diarizer {
   warn(warning: Warning): void;
   /** The best labels so far; final once the phase is `finished`. */
   result(): Result;
+}
+
+/** Does all of a diarizer's waiting work, and returns its events. */
+export async function catchUp(diarizer: Diarizer): Promise<DiarizerEvent[]> {
+  const events: DiarizerEvent[] = [];
+  while (diarizer.busy) {
+    if (diarizer.waiting) await diarizer.waiting;
+    else events.push(...diarizer.step());
+  }
+  return events;
 }

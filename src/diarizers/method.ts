@@ -3,19 +3,19 @@ import type { Speaker } from '../protocol/result.js';
 import type { Segment } from '../timeline/segment.js';
 import type { Voiceprint } from './diarizer.js';
 
-/** A segment whose speaker is the method's own number for a voice. Times need no rounding. */
+/** A segment whose speaker is the method's own number for a person. Times need no rounding. */
 export interface Label extends Omit<Segment, 'speaker'> {
-  voice: number;
+  speaker: number;
 }
 
 export type Traits = Pick<Speaker, 'gender' | 'name'>;
 
 export type MethodEvent =
   | PhaseEvent
-  /** A voice proved to be another, and all its labels are that one's. */
-  | { type: 'merge'; voice: number; into: number }
-  /** Before a voice's first label, and again when its traits change. `id` replaces the next serial id. */
-  | { type: 'voice'; voice: number; traits?: Traits; id?: string }
+  /** A speaker proved to be another, and all their labels are that one's. */
+  | { type: 'merge'; speaker: number; into: number }
+  /** Before a speaker's first label, and again when their traits change. `id` replaces the next serial id. */
+  | { type: 'speaker'; speaker: number; traits?: Traits; id?: string }
   /** Replaces the labels between `from` and `to`. Ranges leave no holes, and reach the end of the audio. */
   | { type: 'labels'; from: number; to: number; settledTo: number; labels: Label[] };
 
@@ -29,12 +29,14 @@ export interface Method {
   readonly phase: Phase;
   /** While true it gets only `step`. */
   readonly busy: boolean;
+  /** Set while it is busy and the next `step` needs what is being worked out elsewhere. It never rejects. */
+  readonly waiting?: Promise<void>;
   /** Runs among temporaries: the method copies what it keeps of `samples`, and of any kernel's result. */
   push(samples: Float32Array): MethodEvent[];
   /** The audio stopped at `duration` seconds. */
   end(duration: number): MethodEvent[];
   step(): MethodEvent[];
-  enrol?(voice: number, name: string): { voiceprint: Voiceprint; events: MethodEvent[] };
+  enrol?(speaker: number, name: string): { voiceprint: Voiceprint; events: MethodEvent[] };
   /** Its present best guess for the audio after its last `labels` event. */
   unsentLabels(): Label[];
 }

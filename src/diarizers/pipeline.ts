@@ -64,6 +64,10 @@ export class Pipeline implements Diarizer {
     return this.#working >= 0 || (this.#input === 'open' ? this.#intake.ready : this.#input !== 'closed');
   }
 
+  get waiting(): Promise<void> | undefined {
+    return this.#methods[this.#working]?.waiting;
+  }
+
   /** The index of the first method that is busy, or −1. */
   get #working(): number {
     return this.#methods.findIndex(({ busy }) => busy);
@@ -89,13 +93,15 @@ export class Pipeline implements Diarizer {
   }
 
   step(): DiarizerEvent[] {
+    if (this.waiting)
+      throw new TypeError('This diarizer works asynchronously: await diarizer.waiting before each step.');
     const working = this.#working;
     return working >= 0 ? this.#record(working, this.#methods[working].step()) : this.#feed(STEP_SECONDS);
   }
 
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] } {
-    const { lane, voice } = this.#roster.locate(speaker);
-    const enrolled = this.#methods[lane].enrol?.(voice, name);
+    const { lane, number } = this.#roster.locate(speaker);
+    const enrolled = this.#methods[lane].enrol?.(number, name);
     if (!enrolled) throw new WhospokeError('not_supported', 'Only preset=tuned can enrol a speaker.');
     return { voiceprint: enrolled.voiceprint, events: this.#record(lane, enrolled.events) };
   }

@@ -17,7 +17,7 @@ export function earliestPhase(phases: Phase[]): Phase {
 interface Lane {
   /** What all its speakers carry. */
   readonly origin: Pick<Speaker, 'name' | 'channel'>;
-  /** Speaker ids, by the method's number for the voice. */
+  /** Speaker ids, by the method's number for each. */
   readonly ids: Map<number, string>;
   readonly timeline: Timeline;
   /** The seconds of the recording that its method never got, by which that method's clock is behind. */
@@ -27,7 +27,7 @@ interface Lane {
   settledTo: number;
 }
 
-/** Turns the methods' voices and labels into the public speakers and segments, and keeps them for the result. */
+/** Turns the methods' numbers and labels into the public speakers and segments, and keeps them for the result. */
 export class Roster {
   readonly #lanes: Lane[] = [];
   readonly #speakers = new Map<string, Speaker>();
@@ -79,16 +79,16 @@ export class Roster {
         this.#sentPhase = phase;
         return [{ type: 'phase', phase }];
       }
-      case 'voice': {
+      case 'speaker': {
         const chosen = event.id && lanes.length > 1 ? `${event.id}_${laneIndex}` : event.id;
-        const id = lane.ids.get(event.voice) ?? chosen ?? `s${String(this.#speakers.size + 1).padStart(3, '0')}`;
+        const id = lane.ids.get(event.speaker) ?? chosen ?? `s${String(this.#speakers.size + 1).padStart(3, '0')}`;
         const speaker = { id, ...lane.origin, ...event.traits };
-        lane.ids.set(event.voice, id);
+        lane.ids.set(event.speaker, id);
         this.#speakers.set(id, speaker);
         return [{ type: 'speaker', ...speaker }];
       }
       case 'merge': {
-        const [id, merged_into] = [event.voice, event.into].map((voice) => idOf(lane, voice));
+        const [id, merged_into] = [event.speaker, event.into].map((number) => idOf(lane, number));
         const speaker = this.#speakers.get(id);
         this.#mergedInto.set(id, merged_into);
         const moved = lane.timeline.rename(id, merged_into);
@@ -109,12 +109,12 @@ export class Roster {
     }
   }
 
-  /** The method and the voice behind an id, or behind the id that it was merged into. */
-  locate(id: string): { lane: number; voice: number } {
+  /** The method and its number behind an id, or behind the id that it was merged into. */
+  locate(id: string): { lane: number; number: number } {
     const into = this.#mergedInto.get(id);
     if (into) return this.locate(into);
     for (const [lane, { ids }] of this.#lanes.entries()) {
-      for (const [voice, given] of ids) if (given === id) return { lane, voice };
+      for (const [number, given] of ids) if (given === id) return { lane, number };
     }
     throw new WhospokeError('unknown_speaker', `There is no speaker ${JSON.stringify(id)}.`);
   }
@@ -147,17 +147,17 @@ export class Roster {
   }
 }
 
-function idOf({ ids }: Lane, voice: number): string {
-  const id = ids.get(voice);
-  if (!id) throw new Error(`Voice ${voice} was used before it was announced`);
+function idOf({ ids }: Lane, number: number): string {
+  const id = ids.get(number);
+  if (!id) throw new Error(`Speaker ${number} was used before it was announced`);
   return id;
 }
 
 function segmentsOf(lane: Lane, labels: Label[]): Segment[] {
-  return labels.map(({ voice, start, end, ...rest }) => ({
+  return labels.map(({ speaker: number, start, end, ...rest }) => ({
     start: roundToMilliseconds(start + lane.offset),
     end: roundToMilliseconds(end + lane.offset),
-    speaker: idOf(lane, voice),
+    speaker: idOf(lane, number),
     ...rest,
   }));
 }

@@ -1,6 +1,6 @@
 import { Backlog } from '../audio/backlog.js';
 import { Bleed } from './bleed.js';
-import { BANDS, EchoPath, Envelope } from './echo-path.js';
+import { ECHO_BANDS, EchoPath, Envelope } from './echo-path.js';
 import { FilterBank, FRAMES_PER_SECOND } from './filter-bank.js';
 
 /** How many times the expected echo a band may hold and still be echo. Less lets echo in; more loses overlap. */
@@ -32,7 +32,14 @@ export class EchoGate {
         .slice(0, index)
         .map((first) => ({ sides: [first, second], bleed: new Bleed(first.levels, second.levels) })),
     );
-    const settings = { sampleRate, frameSeconds: 0.02, preEmphasis: 0.9, bands: BANDS, lowHertz: 100, highHertz: 3800 };
+    const settings = {
+      sampleRate,
+      frameSeconds: 0.02,
+      preEmphasis: 0.9,
+      bands: ECHO_BANDS,
+      lowHertz: 100,
+      highHertz: 3800,
+    };
     this.#filterBank = filterBanks.get(sampleRate) ?? new FilterBank(settings);
     filterBanks.set(sampleRate, this.#filterBank);
     this.#hop = sampleRate / FRAMES_PER_SECOND;
@@ -49,10 +56,10 @@ export class EchoGate {
     // A frame's verdict holds from its first sample, where that is in this block, until the next frame's.
     let done = 0;
     this.heardSound = false;
-    for (let at = 0, start = -held; at < rows[0].length; at += BANDS + 1, start += this.#hop) {
+    for (let at = 0, start = -held; at < rows[0].length; at += ECHO_BANDS + 1, start += this.#hop) {
       for (let index = 0; index < channels.length; index++) {
         channels[index].apply(blocks[index], done, start);
-        channels[index].envelope.append(rows[index].subarray(at, at + BANDS));
+        channels[index].envelope.append(rows[index].subarray(at, at + ECHO_BANDS));
       }
       done = Math.max(done, start);
       this.heardSound ||= channels[0].envelope.loud;
@@ -76,7 +83,7 @@ export class EchoGate {
 class GatedChannel {
   readonly samples = new Backlog();
   readonly #paths: EchoPath[];
-  readonly #echo = new Float32Array(BANDS);
+  readonly #echo = new Float32Array(ECHO_BANDS);
   readonly #fadeStep: number;
   #holdFrames = 0;
   #shut = false;
@@ -105,7 +112,7 @@ class GatedChannel {
     const { powers } = envelope;
     let total = 0;
     let unexplained = 0;
-    for (let band = 0; band < BANDS; band++) {
+    for (let band = 0; band < ECHO_BANDS; band++) {
       total += powers[band];
       unexplained += Math.max(0, powers[band] - MARGIN * echo[band]);
     }

@@ -1,7 +1,7 @@
 import { HeldLevels } from './bleed.js';
 import { EnergyDetector } from './energy-detector.js';
 
-export const BANDS = 8;
+export const ECHO_BANDS = 8;
 /** Echo may come this many frames late. */
 const MAX_DELAY_FRAMES = 35;
 
@@ -35,9 +35,9 @@ const GAIN_RISE_WHILE_TALKING = 1.005;
 /** A channel's recent frames. */
 export class Envelope {
   /** The newest first: a row of bands for each frame, and its change of level. */
-  readonly powers = new Float32Array(HISTORY_FRAMES * BANDS);
+  readonly powers = new Float32Array(HISTORY_FRAMES * ECHO_BANDS);
   readonly rises = new Float64Array(HISTORY_FRAMES);
-  readonly levels = new HeldLevels(BANDS);
+  readonly levels = new HeldLevels(ECHO_BANDS);
   loud = false;
   /** Whether the newest frame holds only the talker of another microphone in the room. */
   bleeding = false;
@@ -49,9 +49,9 @@ export class Envelope {
   /** Takes the next frame's power in each band. */
   append(powers: Float32Array): void {
     let total = 1e-20;
-    for (let band = 0; band < BANDS; band++) total += powers[band];
+    for (let band = 0; band < ECHO_BANDS; band++) total += powers[band];
     const decibels = 10 * Math.log10(total);
-    this.powers.copyWithin(BANDS, 0).set(powers);
+    this.powers.copyWithin(ECHO_BANDS, 0).set(powers);
     this.rises.copyWithin(1, 0);
     this.rises[0] = Math.max(-MAX_RISE_DECIBELS, Math.min(MAX_RISE_DECIBELS, decibels - this.#decibels));
     this.#decibels = decibels;
@@ -62,9 +62,9 @@ export class Envelope {
 
 /** How one channel's speech comes back on another: a delay, and a gain in each band, both learned as they talk. */
 export class EchoPath {
-  readonly #gains = new Float32Array(BANDS).fill(FIRST_GAIN);
+  readonly #gains = new Float32Array(ECHO_BANDS).fill(FIRST_GAIN);
   /** The source's power that may be arriving now, before the gains. */
-  readonly #arriving = new Float32Array(BANDS);
+  readonly #arriving = new Float32Array(ECHO_BANDS);
   /** Fading sums of the products of the two channels' rises, for each delay, and of their squares. */
   readonly #products = new Float32Array(MAX_DELAY_FRAMES + 1);
   #sourceSquares = 0;
@@ -88,9 +88,9 @@ export class EchoPath {
     const first = Math.max(0, (this.#delay ?? 0) - SPREAD_FRAMES);
     const last = (this.#delay ?? MAX_DELAY_FRAMES) + SPREAD_FRAMES;
     const { powers } = this.source;
-    for (let band = 0; band < BANDS; band++) {
+    for (let band = 0; band < ECHO_BANDS; band++) {
       let most = DECAY * arriving[band];
-      for (let at = first * BANDS + band; at < (last + 1) * BANDS; at += BANDS)
+      for (let at = first * ECHO_BANDS + band; at < (last + 1) * ECHO_BANDS; at += ECHO_BANDS)
         if (powers[at] > most) most = powers[at];
       arriving[band] = most;
       echo[band] += this.#gains[band] * arriving[band];
@@ -101,7 +101,7 @@ export class EchoPath {
   learn(talking: boolean): void {
     if (this.source.sinceSpeech > (this.#delay ?? 0)) return;
     const heard = this.listener.powers;
-    for (let band = 0; band < BANDS; band++) {
+    for (let band = 0; band < ECHO_BANDS; band++) {
       const gain = this.#gains[band];
       const step =
         heard[band] <= gain * this.#arriving[band] ? 1 / GAIN_FALL : talking ? GAIN_RISE_WHILE_TALKING : GAIN_RISE;

@@ -1,6 +1,6 @@
 import type { Backlog } from '../audio/backlog.js';
 import { fftTables } from '../kernels/fft.js';
-import { runKernel, unfilled } from '../kernels/runtime.js';
+import { runKernel, unfilledTemporary } from '../kernels/runtime.js';
 
 /** Every method takes a frame each 10 ms. */
 export const FRAMES_PER_SECOND = 100;
@@ -66,7 +66,7 @@ export class FilterBank {
   analyse(backlog: Backlog): Float32Array {
     const length = this.#window.length;
     const frames = Math.max(0, Math.floor((backlog.length - length) / this.#hop) + 1);
-    const rows = unfilled(frames * (this.bands + 1));
+    const rows = unfilledTemporary(frames * (this.bands + 1));
     // biome-ignore format: grouped by meaning
     runKernel(
       'filterBank', 1, rows, backlog.values,

@@ -1,18 +1,18 @@
 import { logarithm } from '../kernels/matrix.js';
-import { zeros } from '../kernels/runtime.js';
+import { temporary } from '../kernels/runtime.js';
 import { FilterBank, FRAMES_PER_SECOND } from './filter-bank.js';
 
 export const SAMPLE_RATE = 16000;
 /** Samples from one frame to the next. */
 export const HOP = SAMPLE_RATE / FRAMES_PER_SECOND;
-export const BANDS = 64;
+export const MEL_BANDS = 64;
 
 /** Frames are long enough, and the low bands narrow enough, to show the harmonics of a voice. */
 export const filterBank = new FilterBank({
   sampleRate: SAMPLE_RATE,
   frameSeconds: 0.032,
   preEmphasis: 0.9,
-  bands: BANDS,
+  bands: MEL_BANDS,
   lowHertz: 50,
   highHertz: 7400,
   window: 'hann',
@@ -38,7 +38,7 @@ const GAIN = 1e4;
 export const SILENT_ROW_VALUE = Math.log(FLOOR * GAIN);
 
 /** Turns the filter bank's rows into log powers against the recent peak, so that level does not matter. */
-export class Leveller {
+export class GainNormaliser {
   /** The level of each of the last rows. Valid among the temporaries that they were made in. */
   levels: Float32Array = new Float32Array();
   #level = 0;
@@ -48,18 +48,19 @@ export class Leveller {
   constructor(public peak = MIN_PEAK) {}
 
   push(powers: Float32Array): Float32Array {
-    const frames = powers.length / (BANDS + 1);
-    const rows = zeros(frames * BANDS);
-    this.levels = zeros(frames);
+    const frames = powers.length / (MEL_BANDS + 1);
+    const rows = temporary(frames * MEL_BANDS);
+    this.levels = temporary(frames);
     for (let frame = 0; frame < frames; frame++) {
-      const from = frame * (BANDS + 1);
+      const from = frame * (MEL_BANDS + 1);
       let power = 0;
       for (let band = FIRST_LEVEL_BAND; band < END_LEVEL_BAND; band++) power += powers[from + band];
       this.#level += LEVEL_SMOOTHING * (power + MIN_PEAK - this.#level);
       this.peak = Math.max(this.#level, this.peak * PEAK_DECAY, MIN_PEAK);
       this.levels[frame] = this.#level;
       const scale = GAIN / this.peak;
-      for (let band = 0; band < BANDS; band++) rows[frame * BANDS + band] = powers[from + band] * scale + FLOOR * GAIN;
+      for (let band = 0; band < MEL_BANDS; band++)
+        rows[frame * MEL_BANDS + band] = powers[from + band] * scale + FLOOR * GAIN;
     }
     return logarithm(rows, 0);
   }

@@ -1,5 +1,5 @@
 import type { Matrix } from './matrix.js';
-import { runKernel, zeros } from './runtime.js';
+import { runKernel, temporary } from './runtime.js';
 
 // Products with both sides rounded to 12 bits of their largest value: ample for a network, and twice as fast.
 
@@ -12,14 +12,14 @@ export interface PackedMatrix {
 }
 
 export function pack({ values, rows, columns, rowStride, columnStride }: Matrix): PackedMatrix {
-  const { buffer, byteOffset, length } = zeros(Math.ceil(rows / 2) * Math.ceil(columns / 16) * 16);
+  const { buffer, byteOffset, length } = temporary(Math.ceil(rows / 2) * Math.ceil(columns / 16) * 16);
   const panels = new Int32Array(buffer, byteOffset, length);
   const level = runKernel('packCoarse', 1, panels, values, values.length, rows, columns, rowStride, columnStride);
   return { panels, rows, columns, level };
 }
 
 /** Adds a·b to `sum` and returns it. `a` is a transposed matrix, or has a multiple of 8 columns. */
-export function multiplyCoarse(a: Matrix, b: PackedMatrix, sum = zeros(a.rows * b.columns)): Float32Array {
+export function multiplyCoarse(a: Matrix, b: PackedMatrix, sum = temporary(a.rows * b.columns)): Float32Array {
   if (
     a.columns !== b.rows ||
     sum.length !== a.rows * b.columns ||

@@ -1,5 +1,5 @@
 import { type Matrix, matrixOf } from './matrix.js';
-import { runKernel, unfilled, zeros } from './runtime.js';
+import { runKernel, temporary, unfilledTemporary } from './runtime.js';
 
 // The parts of a network's layer besides its matrix product. Channel counts are multiples of 4.
 
@@ -20,7 +20,7 @@ export function patchesOf(input: Float32Array, patching: Patching): Matrix {
   const { inputs, taps, stride, window, shift } = patching;
   if (taps === 1 && stride === 1 && window === inputs) return matrixOf(input, inputs);
   const steps = stepsOf(input, patching);
-  const patches = unfilled(steps * ((inputs - window) / shift + 1) * taps * window);
+  const patches = unfilledTemporary(steps * ((inputs - window) / shift + 1) * taps * window);
   move('gather', patches, input, steps, patching);
   return matrixOf(patches, taps * window);
 }
@@ -67,7 +67,7 @@ export function moments(
   y: Float32Array,
   columns: number,
 ): { means: Float32Array; products: Float32Array } {
-  const [means, products] = [zeros(columns), zeros(columns)];
+  const [means, products] = [temporary(columns), temporary(columns)];
   runKernel('moments', 2, means, products, x, y, x.length, columns);
   const share = columns / x.length;
   return { means: means.map((sum) => share * sum), products: products.map((sum) => share * sum) };

@@ -1,4 +1,4 @@
-import { runKernel, zeros } from './runtime.js';
+import { runKernel, temporary } from './runtime.js';
 
 /** A view of `values` in which element (r, c) is at r·rowStride + c·columnStride. */
 export interface Matrix {
@@ -20,7 +20,7 @@ export function transposed({ values, rows, columns, rowStride, columnStride }: M
 }
 
 /** Adds a·b to `sum`, whose rows are dense, and returns it. */
-export function multiply(a: Matrix, b: Matrix, sum = zeros(a.rows * b.columns)): Float32Array {
+export function multiply(a: Matrix, b: Matrix, sum = temporary(a.rows * b.columns)): Float32Array {
   if (a.columns !== b.rows || sum.length !== a.rows * b.columns) {
     throw new RangeError(`Cannot multiply ${a.rows}×${a.columns} by ${b.rows}×${b.columns} into ${sum.length}`);
   }
@@ -37,4 +37,14 @@ export function multiply(a: Matrix, b: Matrix, sum = zeros(a.rows * b.columns)):
 export function logarithm(values: Float32Array, floor: number): Float32Array {
   runKernel('logarithm', 1, values, values.length, floor);
   return values;
+}
+
+export function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let d = 0; d < a.length; d++) sum += a[d] * b[d];
+  return sum;
+}
+
+export function logistic(logOdds: number): number {
+  return 1 / (1 + Math.exp(-logOdds));
 }

@@ -55,7 +55,7 @@ function addressOf(array: Exclude<Argument, number>): number {
   return start * 4;
 }
 
-/** While `work` runs, `zeros` hands out arrays that need no copying and no garbage collection. None may outlive it. */
+/** While `work` runs, `temporary` hands out arrays that need no copying and no garbage collection. None may outlive it. */
 export function withTemporaries<T>(work: () => T): T {
   const top = stackTop;
   openScopes++;
@@ -68,12 +68,12 @@ export function withTemporaries<T>(work: () => T): T {
 }
 
 /** An array for a result: temporary inside `withTemporaries`, ordinary outside. */
-export function zeros(length: number): Float32Array {
-  return openScopes > 0 ? unfilled(length).fill(0) : new Float32Array(length);
+export function temporary(length: number): Float32Array {
+  return openScopes > 0 ? unfilledTemporary(length).fill(0) : new Float32Array(length);
 }
 
-/** As `zeros`, for a result whose every value is about to be written. */
-export function unfilled(length: number): Float32Array {
+/** As `temporary`, for a result whose every value is about to be written. */
+export function unfilledTemporary(length: number): Float32Array {
   return openScopes > 0 ? new Float32Array(buffer, reserve(length) * 4, length) : new Float32Array(length);
 }
 

@@ -1,4 +1,4 @@
-import { runKernel, unfilled } from './runtime.js';
+import { runKernel, unfilledTemporary } from './runtime.js';
 
 // The loops that every sample of a recording passes through, at its own rate.
 
@@ -27,7 +27,7 @@ export function peakOf(values: Float32Array): number {
 export function deinterleave(samples: Float32Array, channels: number): Float32Array[] {
   if (channels === 1) return [samples];
   const frames = Math.floor(samples.length / channels);
-  const all = unfilled(frames * channels);
+  const all = unfilledTemporary(frames * channels);
   runKernel('transpose', 1, all, samples, frames, channels);
   return Array.from({ length: channels }, (_, channel) => all.subarray(channel * frames, (channel + 1) * frames));
 }
@@ -36,7 +36,7 @@ export function deinterleave(samples: Float32Array, channels: number): Float32Ar
 export function scatter(x: Float32Array, y: Float32Array): { xx: number; xy: number; yy: number } {
   const count = x.length & ~3;
   if (count === 0) return { xx: 0, xy: 0, yy: 0 };
-  const sums = unfilled(5);
+  const sums = unfilledTemporary(5);
   runKernel('sumProducts', 1, sums, x, y, count);
   const [sumX, sumY, xx, xy, yy] = sums;
   return { xx: xx - (sumX * sumX) / count, xy: xy - (sumX * sumY) / count, yy: yy - (sumY * sumY) / count };

@@ -1,8 +1,10 @@
 import type { Gmm } from '../acoustic/gmm.js';
 import type { Network } from '../acoustic/network.js';
+import { FRAMES_PER_SECOND } from '../features/filter-bank.js';
+import type { Settings } from './settings.js';
 
-export const BANDS = ['wideband', 'narrowband'] as const;
-export type Band = (typeof BANDS)[number];
+export const BANDWIDTHS = ['wideband', 'narrowband'] as const;
+export type Band = (typeof BANDWIDTHS)[number];
 
 /** Where a model came from. */
 export interface ModelCard {
@@ -27,28 +29,35 @@ export interface OpenPaperModel {
 
 /** Both networks give a row of outputs for every four frames. */
 export const FRAMES_PER_ROW = 4;
+export const ROW_SECONDS = FRAMES_PER_ROW / FRAMES_PER_SECOND;
 
-/** What the activity network's outputs say, as log odds: that at least so many people were talking, so many rows ago. */
-export const ACTIVITY_OUTPUTS = {
-  earlySpeech: { column: 0, people: 1, delayRows: 2 },
-  speech: { column: 1, people: 1, delayRows: 12 },
-  overlap: { column: 2, people: 2, delayRows: 12 },
-};
+/** The voice activity network's outputs. Each is the log odds that at least so many people were talking. */
+export const VAD_OUTPUTS = {
+  earlySpeech: { column: 0, people: 1, delay: 'earlySpeech' },
+  speech: { column: 1, people: 1, delay: 'speech' },
+  overlap: { column: 2, people: 2, delay: 'speech' },
+} as const;
 /** The outputs in use, padded for the kernels. */
-export const ACTIVITY_WIDTH = 8;
-export const VOICE_WIDTH = 64;
-/** A row of the voice network is about the middle of the frames that it reads. */
-export const VOICE_DELAY_ROWS = 2;
+export const VAD_WIDTH = 8;
 
-/** The tuned preset's networks. */
+/** How many rows ago the moment lies that each output tells of. */
+export interface Delays {
+  earlySpeech: number;
+  speech: number;
+  embedding: number;
+}
+
+/** The tuned preset's networks, and the settings that suit them. */
 export interface TunedModel {
   kind: 'tuned';
-  /** Whether anyone is speaking, and whether two are. */
-  activity: Network;
-  /** Rows whose mean, over one person's speech, is that person's direction at a length of about 1. */
-  voice: Network;
-  /** The direction that men's voices lean towards, and women's away from. */
+  /** Voice activity detection: whether anyone is speaking, and whether two are. */
+  vad: Network;
+  /** Rows whose mean, over one person's speech, is that person's speaker embedding at a length of about 1. */
+  embedding: Network;
+  delays: Delays;
+  /** The direction that men's embeddings lean towards, and women's away from. */
   maleness: Float32Array;
+  settings: Settings;
 }
 
 export type Weights = OpenPaperModel | TunedModel;

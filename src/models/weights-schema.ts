@@ -1,15 +1,19 @@
 import { z } from 'zod';
 import { Gmm, MAX_MIXTURES } from '../acoustic/gmm.js';
 import { type Layer, type LayerShape, Network, outputsOf, spanOf } from '../acoustic/network.js';
-import { BANDS as SPECTROGRAM_BANDS } from '../features/spectrogram.js';
+import { MEL_BANDS } from '../features/spectrogram.js';
 import { withTemporaries } from '../kernels/runtime.js';
-import { ACTIVITY_WIDTH, BANDS, FRAMES_PER_ROW, VOICE_WIDTH } from './model.js';
+import { BANDWIDTHS, FRAMES_PER_ROW, VAD_WIDTH } from './model.js';
+import { calibrationSchema, GENERAL_SETTINGS, type Settings } from './settings.js';
 
 const OPEN_PAPER_DIMENSIONS = 39;
 /** These bound what a stream costs, whatever file was imported. */
 const MAX_LAYERS = 16;
 const MAX_PRODUCTS_PER_ROW = 4_000_000;
 const MAX_REACH_FRAMES = 1000;
+const MAX_EMBEDDING_WIDTH = 256;
+/** The first guess must keep within the least latency, and the others within the silence that flushes a stream. */
+const MAX_DELAY_ROWS = { first: 2, later: 12 };
 
 function allFinite(values: Float32Array): boolean {
   for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return false;
@@ -75,9 +79,9 @@ function readsSpectrogram(layers: LayerShape[]): boolean {
   if (layers.length === 0) return false;
   const { first, next } = spanOf(layers);
   return (
-    layers.every(({ inputs }, index) => inputs === (index > 0 ? outputsOf(layers[index - 1]) : SPECTROGRAM_BANDS)) &&
-    next === FRAMES_PER_ROW * SPECTROGRAM_BANDS &&
-    first <= MAX_REACH_FRAMES * SPECTROGRAM_BANDS
+    layers.every(({ inputs }, index) => inputs === (index > 0 ? outputsOf(layers[index - 1]) : MEL_BANDS)) &&
+    next === FRAMES_PER_ROW * MEL_BANDS &&
+    first <= MAX_REACH_FRAMES * MEL_BANDS
   );
 }
 
@@ -98,36 +102,49 @@ function staysBounded(layers: Layer[]): boolean {
   );
 }
 
-const network = (outputs: number) =>
-  z.codec(
-    z
-      .array(layer)
-      .max(MAX_LAYERS)
-      .refine(readsSpectrogram, 'has layers that do not fit together')
-      .refine((layers) => layers.slice(-1).every((last) => outputsOf(last) === outputs), `must have ${outputs} outputs`)
-      .refine(
-        (layers) => productsPerRow(layers) <= MAX_PRODUCTS_PER_ROW,
-        `takes over ${MAX_PRODUCTS_PER_ROW} multiplications a row`,
-      )
-      .refine(staysBounded, { error: 'has weights that overflow', when: ({ issues }) => issues.length === 0 }),
-    z.instanceof(Network),
-    { decode: (layers) => new Network(layers), encode: ({ layers }) => [...layers] },
-  );
+const network = z.codec(
+  z
+    .array(layer)
+    .max(MAX_LAYERS)
+    .refine(readsSpectrogram, 'has layers that do not fit together')
+    .refine(
+      (layers) => productsPerRow(layers) <= MAX_PRODUCTS_PER_ROW,
+      `takes over ${MAX_PRODUCTS_PER_ROW} multiplications a row`,
+    )
+    .refine(staysBounded, { error: 'has weights that overflow', when: ({ issues }) => issues.length === 0 }),
+  z.instanceof(Network),
+  { decode: (layers) => new Network(layers), encode: ({ layers }) => [...layers] },
+);
 
 /** Between a model's weights and their JSON. */
 export const weightsSchema = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('open-paper'),
-    band: z.enum(BANDS),
+    band: z.enum(BANDWIDTHS),
     garbage: gmm,
     male: gmm,
     female: gmm,
     varianceFloors: positiveFloats.refine((values) => values.length === OPEN_PAPER_DIMENSIONS, 'has the wrong length'),
   }),
-  z.object({
-    kind: z.literal('tuned'),
-    activity: network(ACTIVITY_WIDTH),
-    voice: network(VOICE_WIDTH),
-    maleness: floats.refine((values) => values.length === VOICE_WIDTH, 'has the wrong length'),
-  }),
+  z
+    .object({
+      kind: z.literal('tuned'),
+      vad: network.refine(({ width }) => width === VAD_WIDTH, `must have ${VAD_WIDTH} outputs`),
+      embedding: network.refine(({ width }) => width <= MAX_EMBEDDING_WIDTH, `may have ${MAX_EMBEDDING_WIDTH} outputs`),
+      delays: z.object({
+        earlySpeech: z.int().min(0).max(MAX_DELAY_ROWS.first),
+        speech: z.int().min(0).max(MAX_DELAY_ROWS.later),
+        embedding: z.int().min(0).max(MAX_DELAY_ROWS.first),
+      }),
+      maleness: floats,
+      settings: z.codec(calibrationSchema, z.custom<Settings>(), {
+        decode: (calibration) => ({ ...GENERAL_SETTINGS, ...calibration }),
+        encode: (settings) => settings,
+      }),
+    })
+    .refine(({ maleness, embedding }) => maleness.length === embedding.width, {
+      path: ['maleness'],
+      error: 'has the wrong length',
+      when: ({ issues }) => issues.length === 0,
+    }),
 ]);

@@ -8,7 +8,7 @@ export const modelInfoSchema = z
   .object({
     id: z.string(),
     built_in: z.boolean(),
-    kind: z.string().describe('The method that it serves.'),
+    kind: z.enum(['tuned', 'open-paper']).describe('The method that it serves.'),
     bytes: z.int(),
     sha256: z.string().describe('Of its file.'),
     card: z.object({ data: z.string(), credits: z.string(), command: z.string(), version: z.string() }),

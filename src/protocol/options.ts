@@ -74,16 +74,15 @@ const tunedMethod = z.object({ ...common, ...pretrained, ...tuned, preset: z.lit
 
 /** The options that each method takes. */
 const methods = {
-  'open/tuned': tunedMethod,
-  'telephone/tuned': tunedMethod,
-  'open/paper': z.object({
+  tuned: tunedMethod,
+  'open-paper': z.object({
     ...common,
     ...pretrained,
     ...openPaper,
     mode: z.literal('open'),
     preset: z.literal('paper'),
   }),
-  'telephone/paper': z.object({
+  'telephone-paper': z.object({
     ...common,
     ...telephonePaper,
     mode: z.literal('telephone'),
@@ -99,15 +98,25 @@ export type OptionsInput = z.input<typeof optionsSchema>;
 /** A batch has no live options. */
 export type TunedOptions = Omit<z.output<typeof tunedMethod>, LiveOption> &
   Partial<Pick<z.output<typeof tunedMethod>, LiveOption>>;
-export type OpenPaperOptions = z.output<(typeof methods)['open/paper']>;
-export type TelephonePaperOptions = z.output<(typeof methods)['telephone/paper']>;
+export type OpenPaperOptions = z.output<(typeof methods)['open-paper']>;
+export type TelephonePaperOptions = z.output<(typeof methods)['telephone-paper']>;
+export type MethodName = keyof typeof methods;
+export interface MethodOptions {
+  tuned: TunedOptions;
+  'open-paper': OpenPaperOptions;
+  'telephone-paper': TelephonePaperOptions;
+}
 /** The options of one method, with its defaults filled in. */
-export type Options = TunedOptions | OpenPaperOptions | TelephonePaperOptions;
+export type Options = MethodOptions[MethodName];
+
+export function methodOf({ mode, preset }: Pick<Options, 'mode' | 'preset'>): MethodName {
+  return preset === 'paper' ? `${mode}-paper` : preset;
+}
 
 /** Checks options and fills in defaults. One that is unknown, or belongs to another method, is an error. */
 export function resolveOptions(input: object, { batch = false }: { batch?: boolean } = {}): Options {
   const { mode, preset, split_channels, channel_names, speakers, max_speakers } = parseFields(optionsSchema, input);
-  const method = methods[`${mode}/${preset}`];
+  const method = methods[methodOf({ mode, preset })];
   const stray = Object.entries(input).find(([name, value]) => value !== undefined && !(name in method.shape));
   if (stray) {
     throw new WhospokeError('invalid_option', `Option ${stray[0]} does not apply to mode=${mode}, preset=${preset}.`);

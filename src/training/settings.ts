@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
-import { BANDS } from '../models/model.js';
+import { BANDWIDTHS } from '../models/model.js';
 import { choiceField, integerField, parseFields, textField } from '../protocol/fields.js';
 
 const common = {
@@ -11,7 +11,7 @@ const common = {
 };
 const paper = {
   mixtures: integerField(1, 1024).default(128).describe('paper: Gaussians in each of the three models.'),
-  band: choiceField(BANDS)
+  band: choiceField(BANDWIDTHS)
     .default('wideband')
     .describe('paper: wideband for audio of 16 kHz or more, narrowband for 8 kHz.'),
 };

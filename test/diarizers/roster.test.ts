@@ -7,9 +7,9 @@ import { segments } from '../support/segments.js';
 function twoChannels() {
   const roster = new Roster();
   for (const channel of [0, 1]) roster.addLane({ channel }, 0);
-  for (const lane of [0, 1]) for (const voice of [0, 1]) roster.record(lane, { type: 'voice', voice });
-  const label = (lane, from, to, settledTo, voice = 0) =>
-    roster.record(lane, { type: 'labels', from, to, settledTo, labels: [{ start: from, end: to, voice }] });
+  for (const lane of [0, 1]) for (const speaker of [0, 1]) roster.record(lane, { type: 'speaker', speaker });
+  const label = (lane, from, to, settledTo, speaker = 0) =>
+    roster.record(lane, { type: 'labels', from, to, settledTo, labels: [{ start: from, end: to, speaker }] });
   return { roster, label };
 }
 
@@ -34,16 +34,16 @@ it('keeps a client right whatever the channels revise, and in whatever order', (
     lane: fc.nat(1),
     back: fc.nat(4),
     length: fc.integer({ min: 1, max: 6 }),
-    voice: fc.nat(1),
+    speaker: fc.nat(1),
   });
   fc.assert(
     fc.property(fc.array(move, { maxLength: 30 }), (moves) => {
       const { roster, label } = twoChannels();
       const reached = [0, 0];
-      const events = moves.flatMap(({ lane, back, length, voice }) => {
+      const events = moves.flatMap(({ lane, back, length, speaker }) => {
         const from = Math.max(0, reached[lane] - back);
         reached[lane] = Math.max(reached[lane], from + length);
-        return label(lane, from, from + length, Math.max(0, reached[lane] - 4), voice);
+        return label(lane, from, from + length, Math.max(0, reached[lane] - 4), speaker);
       });
       for (let index = 1; index < events.length; index++) {
         expect(events[index].from).toBeGreaterThanOrEqual(events[index - 1].settled_to);
@@ -63,6 +63,6 @@ it('reports the phase of the slowest channel, once', () => {
 it("keeps a method's own ids apart between channels", () => {
   const roster = new Roster();
   for (const channel of [0, 1]) roster.addLane({ channel }, 0);
-  const speakers = [0, 1].flatMap((lane) => roster.record(lane, { type: 'voice', voice: 0, id: 'male' }));
+  const speakers = [0, 1].flatMap((lane) => roster.record(lane, { type: 'speaker', speaker: 0, id: 'male' }));
   expect(speakers.map(({ id }) => id)).toEqual(['male_0', 'male_1']);
 });

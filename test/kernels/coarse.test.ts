@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { multiplyCoarse, pack } from '../../src/kernels/coarse.js';
 import { matrixOf, multiply, transposed } from '../../src/kernels/matrix.js';
-import { resident, withTemporaries, zeros } from '../../src/kernels/runtime.js';
+import { resident, temporary, withTemporaries } from '../../src/kernels/runtime.js';
 import { largestDifference, noise } from '../support/signals.js';
 
 test('a coarse product is the exact one to about 12 bits, for any shape, scale and transposition', () => {
@@ -36,9 +36,9 @@ test('the largest sums do not overflow', () => {
 });
 
 test('temporaries start at zero, and their room is given back', () => {
-  const offset = withTemporaries(() => zeros(100).fill(7).byteOffset);
+  const offset = withTemporaries(() => temporary(100).fill(7).byteOffset);
   withTemporaries(() => {
-    const again = zeros(100);
+    const again = temporary(100);
     expect([again.byteOffset, Math.max(...again)]).toEqual([offset, 0]);
   });
 });

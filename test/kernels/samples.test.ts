@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { withTemporaries, zeros } from '../../src/kernels/runtime.js';
+import { temporary, withTemporaries } from '../../src/kernels/runtime.js';
 import { blend, decodeIntegers, deinterleave, peakOf, scatter } from '../../src/kernels/samples.js';
 import { largestDifference, noise } from '../support/signals.js';
 
@@ -17,7 +17,7 @@ test('integers of each width decode as they read, and nothing is written past th
         (_, i) => bytes.readIntLE(i * width, width) / 2 ** (8 * width - 1),
       );
       withTemporaries(() => {
-        const samples = zeros(length + 4);
+        const samples = temporary(length + 4);
         decodeIntegers(samples.subarray(0, length), bytes, width);
         expect(largestDifference(samples, Float32Array.of(...expected, 0, 0, 0, 0))).toBe(0);
       });

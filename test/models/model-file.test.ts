@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { BUILT_IN_MODELS, builtInModel } from '../../src/models/built-in.js';
@@ -30,9 +31,14 @@ test.each(BUILT_IN_MODELS)('%s has a card, and is written back as it was read', 
     credits: expect.stringContaining('LibriSpeech'),
     command: expect.stringContaining('whospoke train'),
   });
-  expect(gunzipSync(encodeModel(model, model.card)).equals(gunzipSync(readFileSync(`models/${id}.whospoke`)))).toBe(
-    true,
-  );
+  expect(isDeepStrictEqual(decodeModel(encodeModel(model, model.card), id), model)).toBe(true);
+});
+
+test('a file keeps the settings that suit its weights, and no others', () => {
+  const model = builtInModel('tuned');
+  const settings = { ...model.settings, sameSpeaker: 0.5, bridgedSeconds: 9 };
+  const read = decodeModel(encodeModel({ ...model, settings }, model.card), 'mine');
+  expect(read.settings).toEqual({ ...model.settings, sameSpeaker: 0.5 });
 });
 
 test.each([
@@ -49,7 +55,7 @@ test.each([
   [
     'whose layers do not fit',
     edited(({ weights }) => weights.voice.splice(2, 1), 'tuned'),
-    /weights.voice has layers that do not fit/,
+    /weights.embedding has layers that do not fit/,
   ],
   [
     'that overflows',

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { Backlog } from '../../src/audio/backlog.js';
-import { BANDS, filterBank, Leveller, SAMPLE_RATE } from '../../src/features/spectrogram.js';
+import { filterBank, GainNormaliser, MEL_BANDS, SAMPLE_RATE } from '../../src/features/spectrogram.js';
 import { withTemporaries } from '../../src/kernels/runtime.js';
 import { pitchShifter } from '../../src/training/tuned/pitch.js';
 
@@ -13,7 +13,7 @@ function vowel(pitch) {
   }
   const backlog = new Backlog();
   backlog.append(samples);
-  return withTemporaries(() => new Leveller().push(filterBank.analyse(backlog)).slice(-BANDS));
+  return withTemporaries(() => new GainNormaliser().push(filterBank.analyse(backlog)).slice(-MEL_BANDS));
 }
 
 const shifted = (row, factor) => withTemporaries(() => pitchShifter(factor)(row).slice());

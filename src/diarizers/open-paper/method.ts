@@ -16,7 +16,7 @@ export class OpenPaperMethod implements Method {
   phase: Phase = 'following';
   readonly #segmenter: Segmenter;
   readonly #speakers: Speakers;
-  #voiceCount = 0;
+  #speakerCount = 0;
   #labelledTo = 0;
 
   constructor(
@@ -54,18 +54,18 @@ export class OpenPaperMethod implements Method {
     const events: MethodEvent[] = [];
     const labels: Label[] = [];
     for (const { startFrame, endFrame, loud, features } of stretches) {
-      const voice = loud ? this.#speakers.assign(new Frames(features, DIMENSIONS)) : undefined;
-      if (!voice) continue;
-      const { number, gender } = voice;
-      if (number === this.#voiceCount) {
+      const speaker = loud ? this.#speakers.assign(new Frames(features, DIMENSIONS)) : undefined;
+      if (!speaker) continue;
+      const { number, gender } = speaker;
+      if (number === this.#speakerCount) {
         events.push({
-          type: 'voice',
-          voice: this.#voiceCount++,
+          type: 'speaker',
+          speaker: this.#speakerCount++,
           traits: { gender },
           id: this.options.new_speakers ? undefined : gender,
         });
       }
-      labels.push({ start: startFrame / FRAMES_PER_SECOND, end: endFrame / FRAMES_PER_SECOND, voice: number });
+      labels.push({ start: startFrame / FRAMES_PER_SECOND, end: endFrame / FRAMES_PER_SECOND, speaker: number });
     }
     return [...events, { type: 'labels', from, to, settledTo: to, labels }];
   }

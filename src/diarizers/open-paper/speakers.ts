@@ -8,13 +8,13 @@ import type { Gender } from '../../protocol/result.js';
 /** Speakers are ranked on this many mixtures a frame, and only the leader is scored on all of them. */
 const RANKING_MIXTURES = 4;
 
-export interface Voice {
+export interface Identity {
   /** In order of creation. */
   readonly number: number;
   readonly gender: Gender;
 }
 
-interface Speaker extends Voice {
+interface Speaker extends Identity {
   gmm: Gmm;
 }
 
@@ -28,7 +28,7 @@ export class Speakers {
   ) {}
 
   /** Says whose a segment is, or undefined for garbage, and adapts that speaker's model to it. */
-  assign(frames: Frames): Voice | undefined {
+  assign(frames: Frames): Identity | undefined {
     const garbage = this.model.garbage.align(frames).logLikelihood;
     const genders = { male: this.model.male.align(frames), female: this.model.female.align(frames) };
     const gender = genders.male.logLikelihood >= genders.female.logLikelihood ? 'male' : 'female';

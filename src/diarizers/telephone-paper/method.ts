@@ -115,8 +115,8 @@ export class TelephonePaperMethod implements Method {
 
   #startFollowing(model: CallModel, set: TrainingSet): MethodEvent[] {
     const viterbi = new Viterbi(model.transitions, this.#minFrames);
-    const voices = model.voices.map((voice): MethodEvent => ({ type: 'voice', voice }));
-    return [this.#enter({ phase: 'following', model, viterbi, waiting: set.frames }), ...voices];
+    const speakers = model.voices.map((speaker): MethodEvent => ({ type: 'speaker', speaker }));
+    return [this.#enter({ phase: 'following', model, viterbi, waiting: set.frames }), ...speakers];
   }
 
   #finish(duration: number): MethodEvent[] {
@@ -138,7 +138,7 @@ export class TelephonePaperMethod implements Method {
   #labelsOf(runs: Run[]): Label[] {
     return runs
       .filter(({ state }) => state !== NON_SPEECH)
-      .map(({ state, start, end }) => ({ start: this.#secondsAt(start), end: this.#secondsAt(end), voice: state }));
+      .map(({ state, start, end }) => ({ start: this.#secondsAt(start), end: this.#secondsAt(end), speaker: state }));
   }
 
   #secondsAt(frame: number): number {

@@ -2,8 +2,8 @@ import { WhospokeError } from '../../errors.js';
 import { roundToMilliseconds, type Segment } from '../../timeline/segment.js';
 import { Timeline } from '../../timeline/timeline.js';
 import type { Label, MethodEvent, Traits } from '../method.js';
-import type { Speaker } from './speakers.js';
-import type { Turn } from './turns.js';
+import type { Turn } from './resegmentation.js';
+import type { Merge, Speaker } from './speakers.js';
 
 /** Remembers what has been said of a stream, and says only what is new or has changed. */
 export class Reporter {
@@ -58,7 +58,7 @@ export class Reporter {
       const traits = this.traitsOf(speaker);
       if (traits.gender === announced.traits.gender && traits.name === announced.traits.name) continue;
       announced.traits = traits;
-      this.#events.push({ type: 'voice', voice: announced.number, traits });
+      this.#events.push({ type: 'speaker', speaker: announced.number, traits });
     }
   }
 
@@ -68,7 +68,11 @@ export class Reporter {
     this.#sent.replace(0, this.settledTo, []);
   }
 
-  merge(speaker: Speaker, into: Speaker): void {
+  merge(merges: Merge[]): void {
+    for (const merge of merges) this.#merge(merge);
+  }
+
+  #merge({ speaker, into }: Merge): void {
     const [gone, kept] = [speaker, into].map((each) => this.#announced.get(each));
     if (!gone) return;
     this.#announced.delete(speaker);
@@ -76,7 +80,7 @@ export class Reporter {
       this.#announced.set(into, gone);
     } else if (this.revise) {
       this.#sent.rename(String(gone.number), String(kept.number));
-      this.#events.push({ type: 'merge', voice: gone.number, into: kept.number });
+      this.#events.push({ type: 'merge', speaker: gone.number, into: kept.number });
     } else {
       this.#vacant.push(gone.number);
     }
@@ -102,7 +106,7 @@ export class Reporter {
       this.#sent.replace(
         from,
         to,
-        labels.map((label) => segmentOf(label, label.voice)),
+        labels.map((label) => segmentOf(label, label.speaker)),
       );
     this.#events.push({ type: 'labels', from, to, settledTo: this.settledTo, labels });
   }
@@ -112,7 +116,7 @@ export class Reporter {
     for (const turn of turns) {
       const start = roundToMilliseconds(Math.max(from, turn.start));
       const end = roundToMilliseconds(Math.min(to, turn.end));
-      if (end > start) labels.push({ start, end, voice: this.#numberOf(turn.speaker), confidence: turn.confidence });
+      if (end > start) labels.push({ start, end, speaker: this.#numberOf(turn.speaker), confidence: turn.confidence });
     }
     return labels;
   }
@@ -124,7 +128,7 @@ export class Reporter {
     const number = (this.#numbers >= this.mostSpeakers ? this.#vacant.pop() : undefined) ?? this.#numbers++;
     const traits = this.traitsOf(speaker);
     this.#announced.set(speaker, { number, traits });
-    this.#events.push({ type: 'voice', voice: number, traits });
+    this.#events.push({ type: 'speaker', speaker: number, traits });
     return number;
   }
 }

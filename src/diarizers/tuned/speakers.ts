@@ -1,14 +1,5 @@
-import { likeness, likestPair, Voice } from './voice.js';
-
-/**
- * Two speakers more alike than `same` are one person. A newcomer, who has at least `leastSeconds` of clear speech, must be
- * less alike by `margin` times the error to expect of so little, so that an id is seldom announced and then merged.
- */
-const UNEXPECTED = { same: 0.73, margin: 0.17, leastSeconds: 1.5 };
-/** The same, while there are no more speakers than the caller expects. */
-const EXPECTED = { same: 0.82, margin: 0.04, leastSeconds: 0 };
-/** An expected speaker who is less alike than this stays one, however little they have said. */
-const PLAINLY_ANOTHER = 0.4;
+import type { Settings } from '../../models/settings.js';
+import { agglomerate, byCloseness, Cluster, closestPair, type Match, match } from './cluster.js';
 
 export interface Headcount {
   /** How many people the caller takes there to be. */
@@ -16,123 +7,135 @@ export interface Headcount {
   most: number;
 }
 
-/** One person: the sum of the voices that they speak with. */
-export class Speaker extends Voice {
-  voices: Voice[] = [];
+/** One person: the sum of their clusters. */
+export class Speaker extends Cluster {
+  clusters: Cluster[] = [];
 
-  /** The voice with the most speech. It never leaves, so that a speaker who proves to be two changes the fewest labels. */
-  get main(): Voice {
-    return this.voices.reduce((a, b) => (b.seconds > a.seconds ? b : a));
+  /** The heaviest cluster. It never leaves, so that a speaker who proves to be two changes the fewest labels. */
+  get main(): Cluster {
+    return this.clusters.reduce((a, b) => (b.weight > a.weight ? b : a));
   }
 
   refresh(): void {
     this.clear();
-    for (const voice of this.voices) this.add(voice.sum, 0, voice.seconds);
+    for (const cluster of this.clusters) this.add(cluster.sum, 0, cluster.weight);
   }
 }
 
+/** A speaker proved to be an earlier one. */
+export interface Merge {
+  speaker: Speaker;
+  into: Speaker;
+}
+
 /**
- * Groups voices into speakers. A voice that is not yet known to be someone new is labelled as the likest speaker, but
- * its speech is kept apart, so that the question stays open and nobody's model takes in another's speech.
+ * Groups clusters into speakers. A cluster that is not yet known to be someone new is labelled as the closest speaker,
+ * but its speech is kept apart, so that the question stays open and nobody's centroid takes in another's speech.
  */
 export class Speakers {
   /** In order of creation. */
   readonly all: Speaker[] = [];
-  readonly #owners = new Map<Voice, Speaker>();
+  readonly #owners = new Map<Cluster, Speaker>();
+  readonly #merges: Merge[] = [];
 
-  /** `voices` is the track's own list. */
+  /** `clusters` is the assignment's own list. */
   constructor(
-    private readonly voices: readonly Voice[],
+    private readonly clusters: readonly Cluster[],
     private readonly headcount: Headcount,
-    private readonly onMerge: (speaker: Speaker, into: Speaker) => void,
+    private readonly settings: Settings,
   ) {
-    this.#move(voices[0], this.#create());
+    this.#move(clusters[0], this.#create());
   }
 
-  /** A new voice starts with the likest speaker. */
-  of(voice: Voice): Speaker {
-    return this.#owners.get(voice) ?? this.#move(voice, this.#likest(voice).speaker);
+  /** The merges since the last call. */
+  takeMerges(): Merge[] {
+    return this.#merges.splice(0);
   }
 
-  /** Two voices have become one. So have their speakers, if that was all that one of them had. */
-  unite(voice: Voice, into: Voice): void {
-    const owner = this.#owners.get(voice);
+  /** A new cluster starts with the closest speaker. */
+  of(cluster: Cluster): Speaker {
+    return this.#owners.get(cluster) ?? this.#move(cluster, this.#closest(cluster).speaker);
+  }
+
+  /** Two clusters have become one. So have their speakers, if that was all that one of them had. */
+  unite(cluster: Cluster, into: Cluster): void {
+    const owner = this.#owners.get(cluster);
     if (!owner) return;
     const other = this.of(into);
-    this.#release(voice);
-    if (owner.voices.length === 0) this.#merge(owner, other);
+    this.#release(cluster);
+    if (owner.clusters.length === 0) this.#merge(owner, other);
   }
 
-  /** Judges some voices again, or all of them and then the speakers too. */
-  regroup(only?: Voice): void {
-    const { all } = this;
-    for (const voice of only ? [only] : this.voices) this.of(voice);
+  /** Judges one cluster again, or all of them and then the speakers too. */
+  regroup(only?: Cluster): void {
+    const { all, headcount, settings } = this;
+    for (const cluster of only ? [only] : this.clusters) this.of(cluster);
     for (const speaker of only ? [this.of(only)] : all) speaker.refresh();
     const { length } = all;
-    for (const voice of only ? [only] : this.voices) this.#judge(voice);
+    for (const cluster of only ? [only] : this.clusters) this.#judge(cluster);
     if (only && all.length === length) return;
-    while (all.length > 1) {
-      const pair = likestPair(all);
-      if (pair.likeness < this.#rule(all.length).same && all.length <= this.headcount.most) break;
-      this.#merge(pair.later, pair.earlier);
-    }
+    for (const { earlier, later } of agglomerate(all, (count) => this.#rule(count).same, headcount.most, settings))
+      this.#merge(later, earlier);
   }
 
-  /** At the end, too little speech makes no speaker, since it may be a cough or one odd word. */
+  /** At the end, too little speech makes no speaker. */
   dismissSlight(): void {
-    const { all } = this;
+    const { all, settings } = this;
     for (const speaker of all.toReversed()) {
-      if (speaker.seconds >= UNEXPECTED.leastSeconds || all.length === 1) continue;
-      const likest = this.#likest(
+      if (speaker.weight >= settings.leastSpeakerWeight || all.length === 1) continue;
+      const closest = this.#closest(
         speaker,
         all.filter((other) => other !== speaker),
       );
-      if (all.length > this.headcount.expected || likest.likeness > PLAINLY_ANOTHER)
-        this.#merge(speaker, likest.speaker);
+      if (all.length > this.headcount.expected || closest.similarity > settings.plainlyAnother)
+        this.#merge(speaker, closest.speaker);
     }
   }
 
-  /** Makes a speaker of the voice that is least like its own, whatever the evidence. False if none can be spared. */
-  divide(among: ReadonlySet<Voice>): boolean {
+  /** Makes a speaker of the cluster that is least like its own, whatever the evidence. False if none can be spared. */
+  divide(among: ReadonlySet<Cluster>): boolean {
     const [least] = [...among]
-      .filter((voice) => this.of(voice).main !== voice)
-      .map((voice) => ({ voice, likeness: likeness(voice, this.of(voice).main) }))
-      .sort((a, b) => a.likeness - b.likeness);
-    if (least) this.#move(least.voice, this.#create());
+      .filter((cluster) => this.of(cluster).main !== cluster)
+      .map((cluster) => ({ cluster, ...match(cluster, this.of(cluster).main, this.settings) }))
+      .sort(byCloseness);
+    if (least) this.#move(least.cluster, this.#create());
     return least !== undefined;
   }
 
-  /** Compares a voice with everyone, its own speaker included but without it. */
-  #judge(voice: Voice): void {
+  /** Compares a cluster with everyone, its own speaker included but without it. */
+  #judge(cluster: Cluster): void {
     const { all } = this;
-    const owner = this.of(voice);
-    if (owner.main === voice) return;
-    owner.add(voice.sum, 0, voice.seconds, -1);
-    const likest = this.#likest(voice);
-    owner.add(voice.sum, 0, voice.seconds);
-    // With no room for another speaker, a newcomer must be less alike than the two who would then be merged.
-    const full = all.length >= this.headcount.most;
-    const { same, margin, leastSeconds } = this.#rule(all.length + 1);
+    const owner = this.of(cluster);
+    if (owner.main === cluster) return;
+    owner.add(cluster.sum, 0, cluster.weight, -1);
+    const closest = this.#closest(cluster);
+    owner.add(cluster.sum, 0, cluster.weight);
+    const { same, margin, leastWeight } = this.#rule(all.length + 1);
+    // With no room for another speaker, a newcomer must be less similar than the two who would then be merged.
+    const rivalry = all.length >= this.headcount.most ? closestPair(all, this.settings).similarity : Infinity;
     // The more someone has said, the more odd stretches they have had the chance to say.
-    const chances = Math.log(1 + likest.speaker.seconds / voice.seconds);
-    const limit =
-      Math.min(same, full ? likestPair(all).likeness : Infinity) - margin * Math.sqrt(chances / voice.seconds);
-    if (voice.seconds >= leastSeconds && likest.likeness < limit) this.#move(voice, this.#create());
-    else if (likest.speaker !== owner) this.#move(voice, likest.speaker);
+    const chances = Math.log(1 + closest.speaker.weight / cluster.weight);
+    const limit = Math.min(same, rivalry) - margin * Math.sqrt(chances / cluster.weight);
+    if (cluster.weight >= leastWeight && closest.similarity < limit) this.#move(cluster, this.#create());
+    else if (closest.speaker !== owner) this.#move(cluster, closest.speaker);
   }
 
-  #rule(count: number): typeof EXPECTED {
-    return count <= this.headcount.expected ? EXPECTED : UNEXPECTED;
+  /** What it takes for there to be `count` speakers. */
+  #rule(count: number): { same: number; margin: number; leastWeight: number } {
+    const { settings } = this;
+    return count <= this.headcount.expected
+      ? { same: settings.sameExpectedSpeaker, margin: settings.expectedNewcomerMargin, leastWeight: 0 }
+      : { same: settings.sameSpeaker, margin: settings.newcomerMargin, leastWeight: settings.leastSpeakerWeight };
   }
 
-  #likest(voice: Voice, among = this.all): { speaker: Speaker; likeness: number } {
+  #closest(cluster: Cluster, among = this.all): Match & { speaker: Speaker } {
     return among
-      .map((speaker) => ({ speaker, likeness: likeness(voice, speaker) }))
-      .reduce((a, b) => (b.likeness > a.likeness ? b : a));
+      .map((speaker) => ({ speaker, ...match(cluster, speaker, this.settings) }))
+      .reduce((a, b) => (byCloseness(b, a) > 0 ? b : a));
   }
 
   #create(): Speaker {
-    const speaker = new Speaker();
+    const speaker = new Speaker(this.clusters[0].sum.length);
     this.all.push(speaker);
     return speaker;
   }
@@ -140,24 +143,24 @@ export class Speakers {
   /** The earlier of the two stays. */
   #merge(a: Speaker, b: Speaker): void {
     const [into, speaker] = this.all.indexOf(a) < this.all.indexOf(b) ? [a, b] : [b, a];
-    for (const voice of speaker.voices) this.#move(voice, into);
+    for (const cluster of speaker.clusters) this.#move(cluster, into);
     this.all.splice(this.all.indexOf(speaker), 1);
-    this.onMerge(speaker, into);
+    this.#merges.push({ speaker, into });
   }
 
-  #move(voice: Voice, to: Speaker): Speaker {
-    this.#release(voice);
-    this.#owners.set(voice, to);
-    to.voices.push(voice);
+  #move(cluster: Cluster, to: Speaker): Speaker {
+    this.#release(cluster);
+    this.#owners.set(cluster, to);
+    to.clusters.push(cluster);
     to.refresh();
     return to;
   }
 
-  #release(voice: Voice): void {
-    const owner = this.#owners.get(voice);
+  #release(cluster: Cluster): void {
+    const owner = this.#owners.get(cluster);
     if (!owner) return;
-    this.#owners.delete(voice);
-    owner.voices = owner.voices.filter((other) => other !== voice);
+    this.#owners.delete(cluster);
+    owner.clusters = owner.clusters.filter((other) => other !== cluster);
     owner.refresh();
   }
 }

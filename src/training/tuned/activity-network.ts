@@ -1,15 +1,15 @@
 import { type Layer, spanOf } from '../../acoustic/network.js';
-import { logistic } from '../../diarizers/tuned/cells.js';
 import { FRAMES_PER_SECOND } from '../../features/filter-bank.js';
-import { BANDS, HOP } from '../../features/spectrogram.js';
-import { withTemporaries, zeros } from '../../kernels/runtime.js';
-import { ACTIVITY_OUTPUTS, ACTIVITY_WIDTH, FRAMES_PER_ROW } from '../../models/model.js';
+import { HOP, MEL_BANDS } from '../../features/spectrogram.js';
+import { logistic } from '../../kernels/matrix.js';
+import { temporary, withTemporaries } from '../../kernels/runtime.js';
+import { FRAMES_PER_ROW, VAD_OUTPUTS, VAD_WIDTH } from '../../models/model.js';
 import type { Chance } from './chance.js';
 import { anyResponse, filtered, levelled, powersOf, samplesFor } from './channel.js';
 import { Learner } from './learner.js';
 import { schedule } from './optimisers.js';
 import { Replay } from './replay.js';
-import { ACTIVITY_SHAPES } from './shapes.js';
+import { ACTIVITY_SHAPES, DELAYS } from './shapes.js';
 import { mixInto, type Sounds } from './sounds.js';
 
 const BATCH = 16;
@@ -38,11 +38,11 @@ export function trainActivityNetwork(
 ): Layer[] {
   const learner = new Learner(ACTIVITY_SHAPES, WEIGHT_DECAY, chance);
   const scenes = new Replay(() => stageScene(sounds, chance), 1000, 5, chance);
-  const lastFrameOfFirstRow = spanOf(ACTIVITY_SHAPES).first / BANDS - 1;
+  const lastFrameOfFirstRow = spanOf(ACTIVITY_SHAPES).first / MEL_BANDS - 1;
   for (let step = 0; step < steps; step++) {
     withTemporaries(() => {
       // Scenes follow one another as cuts in one recording.
-      const input = zeros(BATCH * SCENE_FRAMES * BANDS);
+      const input = temporary(BATCH * SCENE_FRAMES * MEL_BANDS);
       const talking = new Uint8Array(BATCH * SCENE_FRAMES);
       for (let index = 0; index < BATCH; index++) {
         const scene = scenes.draw();
@@ -53,18 +53,18 @@ export function trainActivityNetwork(
           : chance.gain(-3, scene.talking.includes(1) ? (chance.of(0.7) ? 6 : 22) : 45) ** 2;
         withTemporaries(() => {
           const response = anyResponse(chance, 4, chance.of(0.4));
-          input.set(levelled(filtered(scene.powers, response), louder), index * SCENE_FRAMES * BANDS);
+          input.set(levelled(filtered(scene.powers, response), louder), index * SCENE_FRAMES * MEL_BANDS);
         });
       }
       const output = learner.forward(input);
-      const gradient = zeros(output.length);
-      const rows = output.length / ACTIVITY_WIDTH;
+      const gradient = temporary(output.length);
+      const rows = output.length / VAD_WIDTH;
       let loss = 0;
       for (let row = 0; row < rows; row++) {
-        for (const { column, people, delayRows } of Object.values(ACTIVITY_OUTPUTS)) {
-          const truth = talking[lastFrameOfFirstRow + (row - delayRows) * FRAMES_PER_ROW - 1] >= people ? 1 : 0;
-          const error = logistic(output[row * ACTIVITY_WIDTH + column]) - truth;
-          gradient[row * ACTIVITY_WIDTH + column] = people > 1 ? OVERLAP_WEIGHT * error : error;
+        for (const { column, people, delay } of Object.values(VAD_OUTPUTS)) {
+          const truth = talking[lastFrameOfFirstRow + (row - DELAYS[delay]) * FRAMES_PER_ROW - 1] >= people ? 1 : 0;
+          const error = logistic(output[row * VAD_WIDTH + column]) - truth;
+          gradient[row * VAD_WIDTH + column] = people > 1 ? OVERLAP_WEIGHT * error : error;
           loss -= Math.log(1 - Math.abs(error) + 1e-9) / rows;
         }
       }
@@ -80,7 +80,7 @@ function stageScene(sounds: Sounds, chance: Chance): Scene {
   const length = samplesFor(SCENE_FRAMES);
   const talking = new Uint8Array(SCENE_FRAMES);
   const speaks = chance.of(0.72);
-  const mix = speaks ? converse(talking, sounds, chance) : zeros(length);
+  const mix = speaks ? converse(talking, sounds, chance) : temporary(length);
   const loudest = speaks ? -6 : 0;
   const hiss = chance.gain(-60, loudest - 8);
   if (chance.of(0.85)) mixInto(mix, sounds.hiss(length), hiss);
@@ -125,7 +125,7 @@ function converse(talking: Uint8Array, sounds: Sounds, chance: Chance): Float32A
   const people = [1, chance.gain(chance.of(0.7) ? -6 : -20, 0)].map((gain) => ({
     voice: { talker: sounds.anyTalker(), speed: chance.pick(SPEEDS) },
     gain,
-    track: zeros(length),
+    track: temporary(length),
     busyUntil: -Infinity,
   }));
   const framesOf = (low: number, high: number): number => Math.round(chance.scale(low, high) * FRAMES_PER_SECOND);
@@ -144,7 +144,7 @@ function converse(talking: Uint8Array, sounds: Sounds, chance: Chance): Float32A
     at = interrupts ? Math.max(start + 10, end - framesOf(0.3, 3)) : end + framesOf(0.1, 4);
   }
   const reverberant = chance.of(0.5);
-  const mix = zeros(length);
+  const mix = temporary(length);
   for (const { track } of people) mixInto(mix, reverberant ? sounds.anyRoom().reverberate(track) : track, 1);
   return mix;
 }

@@ -1,11 +1,10 @@
 import { type Layer, Network } from '../../acoustic/network.js';
-import { logistic } from '../../diarizers/tuned/cells.js';
-import { dot } from '../../diarizers/tuned/voice.js';
+import { dot, logistic } from '../../kernels/matrix.js';
 import { withTemporaries } from '../../kernels/runtime.js';
-import { VOICE_WIDTH } from '../../models/model.js';
 import type { Chance } from './chance.js';
 import { anyResponse, filtered, levelled } from './channel.js';
 import type { Corpus } from './corpus.js';
+import { EMBEDDING_WIDTH } from './shapes.js';
 import type { Sounds } from './sounds.js';
 import { recordVoice } from './voice-network.js';
 
@@ -28,7 +27,7 @@ export function calibrate(
       const talker = sounds.anyTalker();
       const powers = recordVoice({ talker, speed: 100 }, FRAMES, sounds, chance);
       const rows = network.open()(levelled(filtered(powers, anyResponse(chance, 1, chance.of(TELEPHONE_SHARE))), 1));
-      const half = Math.floor(rows.length / VOICE_WIDTH / 2) * VOICE_WIDTH;
+      const half = Math.floor(rows.length / EMBEDDING_WIDTH / 2) * EMBEDDING_WIDTH;
       return {
         gender: talker.gender,
         halves: [meanRow(rows.subarray(0, half)), meanRow(rows.subarray(-half))],
@@ -37,13 +36,13 @@ export function calibrate(
   );
   const centre = meanRow(Float32Array.from(examples.flatMap(({ halves }) => halves.flatMap((half) => [...half]))));
   for (const half of examples.flatMap(({ halves }) => halves))
-    for (let d = 0; d < VOICE_WIDTH; d++) half[d] -= centre[d];
+    for (let d = 0; d < EMBEDDING_WIDTH; d++) half[d] -= centre[d];
   // What two halves of a recording share is the voice, and not the words.
   const shared = examples.reduce((sum, { halves }) => sum + dot(halves[0], halves[1]), 0) / count;
   const scale = 1 / Math.sqrt(Math.max(shared, 1e-6));
 
   // Logistic regression, by gradient descent.
-  const maleness = new Float32Array(VOICE_WIDTH);
+  const maleness = new Float32Array(EMBEDDING_WIDTH);
   for (let round = 0; round < GENDER_ROUNDS; round++) {
     for (const { gender, halves } of examples) {
       if (!gender) continue;
@@ -53,7 +52,7 @@ export function calibrate(
         scale *
         (1 - round / GENDER_ROUNDS) *
         0.02;
-      for (let d = 0; d < VOICE_WIDTH; d++) maleness[d] += step * half[d];
+      for (let d = 0; d < EMBEDDING_WIDTH; d++) maleness[d] += step * half[d];
     }
   }
 
@@ -67,7 +66,7 @@ export function calibrate(
 }
 
 function meanRow(rows: Float32Array): Float32Array {
-  const mean = new Float32Array(VOICE_WIDTH);
-  for (let at = 0; at < rows.length; at++) mean[at % VOICE_WIDTH] += (rows[at] * VOICE_WIDTH) / rows.length;
+  const mean = new Float32Array(EMBEDDING_WIDTH);
+  for (let at = 0; at < rows.length; at++) mean[at % EMBEDDING_WIDTH] += (rows[at] * EMBEDDING_WIDTH) / rows.length;
   return mean;
 }

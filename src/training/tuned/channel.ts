@@ -1,13 +1,13 @@
 import { Backlog } from '../../audio/backlog.js';
-import { BANDS, filterBank, HOP, Leveller } from '../../features/spectrogram.js';
-import { zeros } from '../../kernels/runtime.js';
+import { filterBank, GainNormaliser, HOP, MEL_BANDS } from '../../features/spectrogram.js';
+import { temporary } from '../../kernels/runtime.js';
 import type { Chance } from './chance.js';
 
 // What lies between a sound and the network: overload, then a microphone or a telephone line.
 
 export const CENTRES_HERTZ = filterBank.edgesHertz.slice(1, -1);
 /** The filter bank's rows end with the frame's energy. */
-export const POWER_WIDTH = BANDS + 1;
+export const POWER_WIDTH = MEL_BANDS + 1;
 const backlog = new Backlog();
 
 /** The samples that give `frames` whole frames. */
@@ -34,7 +34,7 @@ export function anyResponse(chance: Chance, rippleDecibels: number, telephone: b
   const [lowOrder, highOrder] = [chance.between(4, 12), chance.between(30, 120)];
   return Float32Array.from(CENTRES_HERTZ, (hertz, band) => {
     const decibels = ripples.reduce(
-      (sum, size, n) => sum + size * Math.cos((Math.PI * (n + 1) * (band + 0.5)) / BANDS),
+      (sum, size, n) => sum + size * Math.cos((Math.PI * (n + 1) * (band + 0.5)) / MEL_BANDS),
       0,
     );
     return 10 ** (decibels / 10) / (1 + (low / hertz) ** lowOrder) / (1 + (hertz / high) ** highOrder + 1e-12);
@@ -42,16 +42,16 @@ export function anyResponse(chance: Chance, rippleDecibels: number, telephone: b
 }
 
 export function filtered(powers: Float32Array, response: Float32Array): Float32Array {
-  const result = zeros(powers.length);
+  const result = temporary(powers.length);
   for (let row = 0; row < powers.length; row += POWER_WIDTH) {
-    for (let band = 0; band < BANDS; band++) result[row + band] = powers[row + band] * response[band];
+    for (let band = 0; band < MEL_BANDS; band++) result[row + band] = powers[row + band] * response[band];
   }
   return result;
 }
 
 /** The network's input for some frames, as if the stream had lately been `louder` times as strong as their peak. */
 export function levelled(powers: Float32Array, louder: number): Float32Array {
-  const probe = new Leveller();
+  const probe = new GainNormaliser();
   probe.push(powers);
-  return new Leveller(probe.peak * louder).push(powers);
+  return new GainNormaliser(probe.peak * louder).push(powers);
 }

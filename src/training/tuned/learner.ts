@@ -2,7 +2,7 @@ import { floorOf, type Layer, type LayerShape } from '../../acoustic/network.js'
 import { multiplyCoarse, pack } from '../../kernels/coarse.js';
 import { activate, addPatches, combine, gate, moments, patchesOf } from '../../kernels/layer.js';
 import { type Matrix, matrixOf, transposed } from '../../kernels/matrix.js';
-import { zeros } from '../../kernels/runtime.js';
+import { temporary } from '../../kernels/runtime.js';
 import type { Chance } from './chance.js';
 import { adam, muon, type Optimiser } from './optimisers.js';
 
@@ -55,8 +55,8 @@ export class LearningLayer {
         this.#running[name][channel] += share * (value - this.#running[name][channel]);
     }
     const { scales, shifts } = this.#normalisation(statistics);
-    const normalised = combine(sums, scales, sums, zeros(shape.channels), sums, shifts);
-    const output = zeros(sums.length);
+    const normalised = combine(sums, scales, sums, temporary(shape.channels), sums, shifts);
+    const output = temporary(sums.length);
     output.set(normalised);
     this.#last = { inputLength: input.length, patches, normalised, scales, output };
     return activate(output, this.#biases, floorOf(shape));
@@ -75,8 +75,8 @@ export class LearningLayer {
     }
     const errors = matrixOf(gradient, shape.channels);
     const inputGradient = wanted
-      ? addPatches(zeros(inputLength), multiplyCoarse(errors, pack(transposed(this.weights))), shape)
-      : zeros(0);
+      ? addPatches(temporary(inputLength), multiplyCoarse(errors, pack(transposed(this.weights))), shape)
+      : temporary(0);
     this.#moveWeights(multiplyCoarse(transposed(patches), pack(errors)), rate);
     this.#moveBiases(means, 2 * rate);
     return inputGradient;

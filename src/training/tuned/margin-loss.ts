@@ -1,6 +1,6 @@
 import { matrixOf, multiply, transposed } from '../../kernels/matrix.js';
 import { softmaxColumns } from '../../kernels/mixture.js';
-import { zeros } from '../../kernels/runtime.js';
+import { temporary } from '../../kernels/runtime.js';
 import type { Chance } from './chance.js';
 
 const SHARPNESS = 14;
@@ -42,7 +42,7 @@ export class MarginLoss {
     for (const [example, label] of classes.entries()) loss -= Math.log(errors[label * count + example]--) / count;
 
     const pull = multiply(transposed(matrixOf(errors, count)), directions);
-    const gradient = zeros(vectors.length);
+    const gradient = temporary(vectors.length);
     for (let example = 0, row = 0; example < count; example++, row += width) {
       // A change of length changes no cosine.
       let along = 0;

@@ -1,6 +1,6 @@
 import { multiplyCoarse, pack } from '../../kernels/coarse.js';
 import { matrixOf, transposed } from '../../kernels/matrix.js';
-import { withTemporaries, zeros } from '../../kernels/runtime.js';
+import { temporary, withTemporaries } from '../../kernels/runtime.js';
 
 /** Moves its parameters against a gradient. At a `rate` of 1, each moves by about 1. */
 export type Optimiser = (gradient: Float32Array, rate: number) => void;
@@ -33,7 +33,7 @@ export function muon(weights: Float32Array, columns: number, decay: number): Opt
   const unit = Math.sqrt(Math.max(columns, weights.length / columns));
   return (gradient, rate) =>
     withTemporaries(() => {
-      let step = zeros(weights.length);
+      let step = temporary(weights.length);
       let energy = 1e-30;
       for (let i = 0; i < step.length; i++) {
         velocity[i] = MOMENTUM * velocity[i] + gradient[i] + 1e-25;

@@ -1,7 +1,7 @@
-import { BANDS, filterBank, SILENT_ROW_VALUE } from '../../features/spectrogram.js';
+import { filterBank, MEL_BANDS, SILENT_ROW_VALUE } from '../../features/spectrogram.js';
 import { activate } from '../../kernels/layer.js';
 import { matrixOf, multiply } from '../../kernels/matrix.js';
-import { zeros } from '../../kernels/runtime.js';
+import { temporary } from '../../kernels/runtime.js';
 import { CENTRES_HERTZ } from './channel.js';
 
 /** Smoothing a spectrum by a bell this wide removes the harmonics, and leaves the formants. */
@@ -23,22 +23,23 @@ const ENVELOPE = CENTRES_HERTZ.map((centre) =>
  * person does who speaks higher. In log powers that is linear: the envelope, plus the rest moved along frequency.
  */
 export function pitchShifter(factor: number): (rows: Float32Array) => Float32Array {
-  const weights = new Float32Array(BANDS * BANDS);
-  for (let to = 0; to < BANDS; to++) {
+  const weights = new Float32Array(MEL_BANDS * MEL_BANDS);
+  for (let to = 0; to < MEL_BANDS; to++) {
     const place = placeOf(CENTRES_HERTZ[to] / factor);
     const moved = summingToOne(CENTRES_HERTZ.map((_, band) => cubicWeight(Math.abs(band - place))));
-    for (let from = 0; from < BANDS; from++) {
+    for (let from = 0; from < MEL_BANDS; from++) {
       const movedEnvelope = moved.reduce((sum, weight, band) => sum + weight * ENVELOPE[band][from], 0);
-      weights[from * BANDS + to] = ENVELOPE[to][from] + moved[from] - movedEnvelope;
+      weights[from * MEL_BANDS + to] = ENVELOPE[to][from] + moved[from] - movedEnvelope;
     }
   }
-  return (rows) => activate(multiply(matrixOf(rows, BANDS), matrixOf(weights, BANDS)), zeros(BANDS), SILENT_ROW_VALUE);
+  return (rows) =>
+    activate(multiply(matrixOf(rows, MEL_BANDS), matrixOf(weights, MEL_BANDS)), temporary(MEL_BANDS), SILENT_ROW_VALUE);
 }
 
 /** A frequency as a band's index, with a fraction. */
 function placeOf(hertz: number): number {
   const above = CENTRES_HERTZ.findIndex((centre) => centre >= hertz);
-  if (above <= 0) return above === 0 ? 0 : BANDS - 1;
+  if (above <= 0) return above === 0 ? 0 : MEL_BANDS - 1;
   return above - (CENTRES_HERTZ[above] - hertz) / (CENTRES_HERTZ[above] - CENTRES_HERTZ[above - 1]);
 }
 

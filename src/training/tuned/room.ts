@@ -1,6 +1,6 @@
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
 import { fftTables } from '../../kernels/fft.js';
-import { runKernel, withTemporaries, zeros } from '../../kernels/runtime.js';
+import { runKernel, temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Chance } from './chance.js';
 
 /** Half a second of impulse response. */
@@ -18,7 +18,7 @@ export class Room {
   constructor(chance: Chance) {
     const response = impulseResponse(chance);
     withTemporaries(() => {
-      const points = zeros(POINTS * PIECES);
+      const points = temporary(POINTS * PIECES);
       for (let n = 0; n < TAPS; n++) points[order[n] * PIECES] = response[n] / POINTS;
       runKernel('transform', 1, points, twiddles, 2 * POINTS);
       for (let k = 0; k < 2 * POINTS; k++) this.#spectrum[k] = points[4 * k];
@@ -27,7 +27,7 @@ export class Room {
 
   /** The signal as heard in the room, at about the same level. Convolves by overlap-add. */
   reverberate(signal: Float32Array): Float32Array {
-    const heard = zeros(signal.length);
+    const heard = temporary(signal.length);
     for (let first = 0; first < signal.length; first += PIECES * TAPS) {
       withTemporaries(() => this.#convolve(signal.subarray(first), heard.subarray(first)));
     }
@@ -35,14 +35,14 @@ export class Room {
   }
 
   #convolve(signal: Float32Array, heard: Float32Array): void {
-    const points = zeros(POINTS * PIECES);
+    const points = temporary(POINTS * PIECES);
     for (let n = 0; n < TAPS; n++) {
       for (let piece = 0, at = n; piece < PIECES && at < signal.length; piece++, at += TAPS)
         points[order[n] * PIECES + piece] = signal[at];
     }
     runKernel('transform', 1, points, twiddles, 2 * POINTS);
     // The inverse FFT is the forward one with real and imaginary parts swapped before and after.
-    const product = zeros(POINTS * PIECES);
+    const product = temporary(POINTS * PIECES);
     for (let k = 0; k < POINTS; k++) {
       const real = this.#spectrum[2 * k];
       const imaginary = this.#spectrum[2 * k + 1];

@@ -1,6 +1,10 @@
 import { type LayerShape, outputsOf } from '../../acoustic/network.js';
-import { BANDS } from '../../features/spectrogram.js';
-import { ACTIVITY_WIDTH, VOICE_WIDTH } from '../../models/model.js';
+import { MEL_BANDS } from '../../features/spectrogram.js';
+import { type Delays, VAD_WIDTH } from '../../models/model.js';
+
+export const EMBEDDING_WIDTH = 64;
+/** A row of the embedding network is about the middle of the frames that it reads. */
+export const DELAYS: Delays = { earlySpeech: 2, speech: 12, embedding: 2 };
 
 type Plan = Partial<LayerShape> & Pick<LayerShape, 'channels'>;
 
@@ -15,7 +19,7 @@ export const VOICE_SHAPES = stack([
   { channels: 160 },
   { taps: 3, channels: 160 },
   { channels: 512 },
-  { channels: VOICE_WIDTH, rectified: false },
+  { channels: EMBEDDING_WIDTH, rectified: false },
 ]);
 
 /** Reads 1.9 s. */
@@ -25,11 +29,11 @@ export const ACTIVITY_SHAPES = stack([
   { channels: 96 },
   ...[1, 2, 4, 8].map((dilation) => ({ taps: 3, dilation, channels: 80 })),
   { taps: 2, dilation: 16, channels: 80 },
-  { channels: ACTIVITY_WIDTH, rectified: false },
+  { channels: VAD_WIDTH, rectified: false },
 ]);
 
 function stack(plans: Plan[]): LayerShape[] {
-  let inputs = BANDS;
+  let inputs = MEL_BANDS;
   return plans.map((plan) => {
     const shape = { inputs, taps: 1, dilation: 1, stride: 1, window: inputs, shift: 2, rectified: true, ...plan };
     inputs = outputsOf(shape);

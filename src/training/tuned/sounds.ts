@@ -1,6 +1,6 @@
 import { Resampler } from '../../audio/resampler.js';
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
-import { zeros } from '../../kernels/runtime.js';
+import { temporary } from '../../kernels/runtime.js';
 import type { Chance } from './chance.js';
 import type { Clip, Corpus, Phrase, Talker } from './corpus.js';
 import { Room } from './room.js';
@@ -71,7 +71,7 @@ export class Sounds {
   /** What microphones picked up between phrases, as far under 1 as it was under the speech. */
   pauses(length: number): Float32Array {
     const { pauses } = this.corpus;
-    if (pauses.length === 0) return zeros(length);
+    if (pauses.length === 0) return temporary(length);
     let index = this.chance.below(pauses.length);
     return this.#played(length, 100, () => pauses[index++ % pauses.length], 0);
   }
@@ -80,7 +80,7 @@ export class Sounds {
   hiss(length: number): Float32Array {
     const pole = 1 - this.chance.scale(0.01, 1);
     const gain = Math.sqrt(1 - pole * pole);
-    const noise = zeros(length);
+    const noise = temporary(length);
     const white = this.#white;
     for (let i = 0, at = this.chance.below(white.length), value = 0; i < length; i++) {
       value = pole * value + gain * white[at];
@@ -93,7 +93,7 @@ export class Sounds {
   /** Tones as telephones make them (ringing, keys, beeps), or the harmonics of a hum. */
   tones(length: number): Float32Array {
     const { chance } = this;
-    const signal = zeros(length);
+    const signal = temporary(length);
     const hum = chance.of(0.3);
     const [on, off] = hum
       ? [length, 0]
@@ -135,7 +135,7 @@ export class Sounds {
     const rise = 1 / (chance.scale(0.003, 0.15) * SAMPLE_RATE);
     const decay = 0.1 ** (1 / (chance.scale(0.15, 8) * SAMPLE_RATE));
     const vibrato = chance.of(0.35) ? chance.between(0.003, 0.025) : 0;
-    const signal = zeros(length);
+    const signal = temporary(length);
     for (let start = 0; start < length; start += Math.round(beat * chance.pick([0.5, 1, 1, 2]))) {
       const count = Math.min(length - start, Math.round(beat * chance.pick([0.5, 1, 1, 2, 3])));
       const pitch = (lowest * 2 ** (chance.below(18) / 12) * CYCLE_POINTS) / SAMPLE_RATE;
@@ -171,7 +171,7 @@ export class Sounds {
 
   /** Joins pieces, each widened by `margin` and faded at its ends, and plays them at a speed. */
   #played(length: number, speed: number, next: () => Phrase, margin: number): Float32Array {
-    const joined = zeros(Math.ceil((length * speed) / 100) + 100);
+    const joined = temporary(Math.ceil((length * speed) / 100) + 100);
     for (let at = 0; at < joined.length; ) {
       const { clip, start, end } = next();
       const { samples, gain } = clip;

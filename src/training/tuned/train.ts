@@ -2,7 +2,9 @@ import { Worker } from 'node:worker_threads';
 import { Network } from '../../acoustic/network.js';
 import { WhospokeError } from '../../errors.js';
 import type { TunedModel } from '../../models/model.js';
+import { DEFAULT_CALIBRATION, GENERAL_SETTINGS } from '../../models/settings.js';
 import type { Corpus } from './corpus.js';
+import { DELAYS } from './shapes.js';
 import type { Assignment, Trained } from './thread.js';
 
 const THREAD_ENTRY = new URL('../../../dist/training/tuned/thread.js', import.meta.url);
@@ -43,7 +45,14 @@ export async function trainTuned(
     });
   try {
     const [activity, { layers, maleness }] = await Promise.all([train('activity'), train('voice')]);
-    return { kind: 'tuned', activity: new Network(activity), voice: new Network(layers), maleness };
+    return {
+      kind: 'tuned',
+      vad: new Network(activity),
+      embedding: new Network(layers),
+      delays: DELAYS,
+      maleness,
+      settings: { ...GENERAL_SETTINGS, ...DEFAULT_CALIBRATION },
+    };
   } finally {
     await Promise.all(threads.map((thread) => thread.terminate()));
   }

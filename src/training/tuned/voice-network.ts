@@ -1,8 +1,7 @@
 import { type Layer, spanOf } from '../../acoustic/network.js';
-import { BANDS } from '../../features/spectrogram.js';
+import { MEL_BANDS } from '../../features/spectrogram.js';
 import { matrixOf, multiply, transposed } from '../../kernels/matrix.js';
-import { withTemporaries, zeros } from '../../kernels/runtime.js';
-import { VOICE_WIDTH } from '../../models/model.js';
+import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Chance } from './chance.js';
 import { anyResponse, filtered, levelled, POWER_WIDTH, powersOf, samplesFor } from './channel.js';
 import type { Corpus } from './corpus.js';
@@ -11,7 +10,7 @@ import { MarginLoss } from './margin-loss.js';
 import { schedule } from './optimisers.js';
 import { pitchShifter } from './pitch.js';
 import { Replay } from './replay.js';
-import { VOICE_SHAPES } from './shapes.js';
+import { EMBEDDING_WIDTH, VOICE_SHAPES } from './shapes.js';
 import { mixInto, type Sounds, SPEEDS, type Voice } from './sounds.js';
 
 const BATCH = 64;
@@ -48,7 +47,7 @@ export function trainVoiceNetwork(
   report: (loss: number) => void,
 ): Layer[] {
   const learner = new Learner(VOICE_SHAPES, WEIGHT_DECAY, chance);
-  const loss = new MarginLoss(corpus.talkers.length * SPEEDS.length, VOICE_WIDTH, chance);
+  const loss = new MarginLoss(corpus.talkers.length * SPEEDS.length, EMBEDDING_WIDTH, chance);
   const examples = new Replay(
     () => {
       const voice = sounds.anyVoice();
@@ -62,35 +61,35 @@ export function trainVoiceNetwork(
   const pitches = Array.from({ length: PITCHES }, () => pitchShifter(Math.exp(PITCH_SPREAD * chance.normal())));
   // The crops run through the network end to end; the rows that see two of them are left out.
   const { first, next } = spanOf(VOICE_SHAPES);
-  const rowsPerCrop = (CROP_FRAMES * BANDS) / next;
-  const pureRows = Math.floor((CROP_FRAMES * BANDS - first) / next) + 1;
+  const rowsPerCrop = (CROP_FRAMES * MEL_BANDS) / next;
+  const pureRows = Math.floor((CROP_FRAMES * MEL_BANDS - first) / next) + 1;
   const ones = matrixOf(new Float32Array(pureRows).fill(1), pureRows);
 
   for (let step = 0; step < steps; step++) {
     withTemporaries(() => {
       const batch = Array.from({ length: BATCH }, () => examples.draw());
-      const input = zeros(BATCH * CROP_FRAMES * BANDS);
+      const input = temporary(BATCH * CROP_FRAMES * MEL_BANDS);
       for (const [index, { powers }] of batch.entries())
-        withTemporaries(() => input.set(chance.pick(pitches)(crop(powers, chance)), index * CROP_FRAMES * BANDS));
+        withTemporaries(() => input.set(chance.pick(pitches)(crop(powers, chance)), index * CROP_FRAMES * MEL_BANDS));
       const output = learner.forward(input);
       const rowsOf = (values: Float32Array, index: number): Float32Array =>
-        values.subarray(index * rowsPerCrop * VOICE_WIDTH).subarray(0, pureRows * VOICE_WIDTH);
-      const sums = zeros(BATCH * VOICE_WIDTH);
+        values.subarray(index * rowsPerCrop * EMBEDDING_WIDTH).subarray(0, pureRows * EMBEDDING_WIDTH);
+      const sums = temporary(BATCH * EMBEDDING_WIDTH);
       for (let index = 0; index < BATCH; index++)
         multiply(
           ones,
-          matrixOf(rowsOf(output, index), VOICE_WIDTH),
-          sums.subarray(index * VOICE_WIDTH, (index + 1) * VOICE_WIDTH),
+          matrixOf(rowsOf(output, index), EMBEDDING_WIDTH),
+          sums.subarray(index * EMBEDDING_WIDTH, (index + 1) * EMBEDDING_WIDTH),
         );
       const pace = schedule(step, steps);
       const labels = batch.map(({ label }) => label);
       const judged = loss.learn(centred(sums), labels, MARGIN * Math.min(1, (3 * step) / steps), pace);
       const pulls = centred(judged.gradient);
-      const gradient = zeros(output.length);
+      const gradient = temporary(output.length);
       for (let index = 0; index < BATCH; index++) {
         multiply(
           transposed(ones),
-          matrixOf(pulls.subarray(index * VOICE_WIDTH, (index + 1) * VOICE_WIDTH), VOICE_WIDTH),
+          matrixOf(pulls.subarray(index * EMBEDDING_WIDTH, (index + 1) * EMBEDDING_WIDTH), EMBEDDING_WIDTH),
           rowsOf(gradient, index),
         );
       }
@@ -111,7 +110,7 @@ function crop(powers: Float32Array, chance: Chance): Float32Array {
 
 /** Takes away what a batch's rows have in common, which would otherwise make every voice point the same way. */
 function centred(rows: Float32Array): Float32Array {
-  const mean = new Float32Array(VOICE_WIDTH);
-  for (let at = 0; at < rows.length; at++) mean[at % VOICE_WIDTH] += rows[at] / BATCH;
-  return rows.map((value, at) => value - mean[at % VOICE_WIDTH]);
+  const mean = new Float32Array(EMBEDDING_WIDTH);
+  for (let at = 0; at < rows.length; at++) mean[at % EMBEDDING_WIDTH] += rows[at] / BATCH;
+  return rows.map((value, at) => value - mean[at % EMBEDDING_WIDTH]);
 }

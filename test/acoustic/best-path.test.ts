@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { bestPath } from '../../src/diarizers/tuned/decoder.js';
+import { bestPath } from '../../src/acoustic/best-path.js';
 import { noise, sum } from '../support/signals.js';
 
 test('no path scores higher than the best path', () => {

@@ -1,0 +1,161 @@
+import type { Settings } from '../../models/settings.js';
+import { Assignment, type Stretch } from './assignment.js';
+import { agglomerate, Cluster, match, SPENT_WEIGHT } from './cluster.js';
+import { resegment } from './resegmentation.js';
+import { latestSpeech, lesserHalf, worstFit } from './seeds.js';
+import { type Headcount, type Merge, Speakers } from './speakers.js';
+import type { Speech } from './voice-activity.js';
+
+/** Each trial of a review takes its seed from the next of so many parts, so that one odd sound cannot take every trial. */
+const SEED_PARTS = 4;
+/** Rounds of decoding and adapting in a trial, and at the end. */
+const TRIAL_ROUNDS = 4;
+const CLOSING_ROUNDS = 6;
+
+/**
+ * Online clustering: says whose each subsegment is. It spawns clusters from speech that fits none, merges those that
+ * prove the same, and groups them into speakers. It needs no audio. Each step returns the speakers that it merged.
+ */
+export class Clustering {
+  readonly assignment: Assignment;
+  readonly speakers: Speakers;
+  readonly #mostClusters: number;
+  /** Most trials fail, so the cluster is kept for the next. */
+  #spare: Cluster;
+  #trials = 0;
+  #reviews = 0;
+
+  constructor(
+    width: number,
+    headcount: Headcount,
+    private readonly settings: Settings,
+  ) {
+    this.assignment = new Assignment(width, settings);
+    this.speakers = new Speakers(this.assignment.clusters, headcount, settings);
+    this.#mostClusters = headcount.most === 1 ? 1 : 8 + Math.ceil(1.2 * headcount.most);
+    this.#spare = new Cluster(width);
+  }
+
+  /** Takes the newest speech, and assigns it with the help of the last few seconds. */
+  add(speech: Speech): Merge[] {
+    const { assignment, settings } = this;
+    assignment.extend(speech);
+    const last = speech.subsegments.at(-1);
+    if (!last) return [];
+    const recent = assignment.since(last.end - settings.recentSeconds);
+    assignment.decode(recent);
+    this.#trySpawn(() => latestSpeech(assignment, recent, this.#spare), recent);
+    const { cluster } = assignment.subsegments[recent.end - 1];
+    if (cluster.weight < settings.youngWeight) this.speakers.regroup(cluster);
+    return this.speakers.takeMerges();
+  }
+
+  /** Goes over the speech since `time` with what is known now. */
+  review(time: number): Merge[] {
+    const { assignment, settings } = this;
+    const field = assignment.since(time);
+    const length = field.end - field.first;
+    assignment.discountMurmur(field);
+    assignment.decode(field);
+    this.#mergeClusters();
+    // A short field is cheap to try, and early mistakes are the ones that last.
+    for (let trials = Math.min(SEED_PARTS, settings.reviewSubsegments / length); trials > 0; trials--) {
+      const part = this.#trials++ % SEED_PARTS;
+      const [first, end] = [part, part + 1].map((edge) => field.first + Math.floor((length * edge) / SEED_PARTS));
+      this.#trySpawn(() => worstFit(assignment, { first, end }, this.#spare), field);
+    }
+    const last = assignment.subsegments.at(-1);
+    if (last && ++this.#reviews % settings.reviewsPerHalving === 0)
+      this.#trySpawn(() => lesserHalf(assignment, last.cluster, field), field);
+    this.speakers.regroup();
+    return this.speakers.takeMerges();
+  }
+
+  /** Goes over the speech since `time` for the last time, pausing between steps, and finds `count` speakers if given. */
+  *conclude(time: number, count?: number): Generator<undefined, Merge[]> {
+    const { assignment, speakers } = this;
+    const field = assignment.since(time);
+    const size = this.settings.closingSubsegments;
+    assignment.discountMurmur(field);
+    yield* this.#converge(field);
+    for (let first = field.first; first < field.end; first += size) {
+      const end = Math.min(field.end, first + size);
+      const reach = { first: Math.max(field.first, first - 3 * size), end: Math.min(field.end, end + 3 * size) };
+      this.#trySpawn(() => worstFit(assignment, { first, end }, this.#spare), reach);
+      yield;
+    }
+    yield* this.#converge(field);
+    // The second time lets the other clusters of a new speaker follow the first.
+    for (let round = 0; round < 2; round++) speakers.regroup();
+    speakers.dismissSlight();
+    if (count) yield* this.#makeUp(count, time);
+    return speakers.takeMerges();
+  }
+
+  /** Divides the speech since `time` until `count` speakers have turns, or there is none to spare. */
+  *#makeUp(count: number, time: number): Generator<undefined, void> {
+    const { assignment, speakers } = this;
+    const field = assignment.since(time);
+    const held = assignment.subsegments.slice(field.first);
+    const spokeEarlier = speakers.all.filter(
+      (speaker) =>
+        held.reduce(
+          (rest, { cluster, weight }) => (speakers.of(cluster) === speaker ? rest - weight : rest),
+          speaker.weight,
+        ) > SPENT_WEIGHT,
+    );
+    for (let tries = 0; tries < 4 * count; tries++) {
+      const turns = resegment(this, time, false).filter(({ end }) => end > time);
+      if (new Set([...spokeEarlier, ...turns.map(({ speaker }) => speaker)]).size >= count) return;
+      if (!speakers.divide(new Set(held.map(({ cluster }) => cluster)))) {
+        // A seed with next to no weight might lie in a sound that makes no turn.
+        const [seed] = [1, 1 / 5].flatMap((share) => worstFit(assignment, field, this.#spare, share));
+        if (!seed) return;
+        const cluster = new Cluster(assignment.width);
+        assignment.clusters.push(cluster);
+        assignment.assign(seed.first, Array(seed.end - seed.first).fill(cluster));
+      }
+      yield;
+    }
+  }
+
+  *#converge(field: Stretch): Generator<undefined, void> {
+    for (let round = 0; round < CLOSING_ROUNDS && (this.assignment.decode(field) || this.#mergeClusters()); round++)
+      yield;
+    this.#mergeClusters();
+  }
+
+  /** Lets a cluster grown from seeds compete with those heard in `field`, and keeps it if it is like no other. */
+  #trySpawn(pickSeeds: () => Stretch[], field: Stretch): void {
+    const { assignment, settings } = this;
+    const seeds = this.#mostClusters > 1 ? pickSeeds() : [];
+    if (seeds.length === 0) return;
+    const before = assignment.subsegments.slice(field.first, field.end).map(({ cluster }) => cluster);
+    const candidate = this.#spare.clear();
+    const rivals = [...new Set(before), candidate];
+    for (const { first, end } of seeds) assignment.assign(first, Array(end - first).fill(candidate));
+    for (let round = 0; round < TRIAL_ROUNDS && candidate.weight > settings.seedWeight / 2; round++)
+      if (!assignment.decode(field, rivals)) break;
+    const isLike = (cluster: Cluster): boolean =>
+      match(cluster, candidate, settings).similarity > settings.sameCluster - settings.spawnMargin;
+    if (candidate.weight < settings.seedWeight || assignment.clusters.some(isLike)) {
+      assignment.assign(field.first, before);
+      return;
+    }
+    assignment.clusters.push(candidate);
+    this.#spare = new Cluster(assignment.width);
+    this.#mergeClusters();
+  }
+
+  /** Returns whether any were the same. */
+  #mergeClusters(): boolean {
+    const { assignment, settings } = this;
+    const { clusters } = assignment;
+    const { length } = clusters;
+    for (const { earlier, later } of agglomerate(clusters, () => settings.sameCluster, this.#mostClusters, settings)) {
+      assignment.merge(later, earlier);
+      this.speakers.unite(later, earlier);
+    }
+    return clusters.length < length;
+  }
+}

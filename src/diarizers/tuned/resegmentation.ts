@@ -1,0 +1,106 @@
+import { bestPath } from '../../acoustic/best-path.js';
+import { logistic } from '../../kernels/matrix.js';
+import { temporary, withTemporaries } from '../../kernels/runtime.js';
+import type { Settings } from '../../models/settings.js';
+import type { Assignment } from './assignment.js';
+import type { Speaker, Speakers } from './speakers.js';
+import type { Subsegment } from './voice-activity.js';
+
+/** Enough speech before a time to label what follows it as a longer stretch would. */
+export const CONTEXT_SECONDS = 3;
+
+export interface Turn {
+  start: number;
+  end: number;
+  speaker: Speaker;
+  confidence: number;
+}
+
+/** Subsegments from one index up to another. */
+type Range = [first: number, end: number];
+
+/** Joins the speech from a little before `time` on into turns, with a second one where two people talk at once. */
+export function resegment(
+  { assignment, speakers }: { assignment: Assignment; speakers: Speakers },
+  time: number,
+  overlap: boolean,
+): Turn[] {
+  const { settings } = assignment;
+  const field = assignment.since(time - CONTEXT_SECONDS);
+  const parts = assignment.subsegments.slice(field.first);
+  const owners = parts.map(({ cluster }) => speakers.of(cluster));
+  const { all } = speakers;
+  const spanOf = ([from, to]: Range): number => parts[to - 1].end - parts[from].start;
+  const sameOwner = (index: number): boolean => owners[index] === owners[index - 1];
+  const weightOf = ([from, to]: Range): number => parts.slice(from, to).reduce((sum, { weight }) => sum + weight, 0);
+
+  return withTemporaries(() => {
+    const fits = assignment.fits(field, all);
+    const fitOf = ([from, to]: Range, speaker: number): number => {
+      let fit = 0;
+      for (let index = from; index < to; index++) fit += fits[index * all.length + speaker];
+      return fit;
+    };
+    const bestBesides = (range: Range, speaker: Speaker): { speaker: Speaker; fit: number } => {
+      const best = { speaker, fit: -Infinity };
+      for (let other = 0; other < all.length; other++) {
+        const fit = fitOf(range, other);
+        if (all[other] === speaker || fit <= best.fit) continue;
+        best.speaker = all[other];
+        best.fit = fit;
+      }
+      return best;
+    };
+    const turn = (range: Range, speaker: Speaker): Turn => {
+      const lead = fitOf(range, all.indexOf(speaker)) - Math.max(0, bestBesides(range, speaker).fit);
+      const confidence = logistic((settings.confidenceSlope * lead) / Math.sqrt(weightOf(range) + 1e-3));
+      return { start: parts[range[0]].start, end: parts[range[1] - 1].end, speaker, confidence };
+    };
+    const secondSpeaker = ([from, to]: Range): Speaker => {
+      let before = from - 1;
+      while (before >= 0 && sameOwner(before + 1)) before--;
+      let after = to;
+      while (after < parts.length && sameOwner(after)) after++;
+      const since = before < 0 ? Infinity : parts[from].start - parts[before].end;
+      const until = after === parts.length ? Infinity : parts[after].start - parts[to - 1].end;
+      if (Math.min(since, until) > settings.neighbourSeconds) return bestBesides([from, to], owners[from]).speaker;
+      return owners[since <= until ? before : after];
+    };
+
+    const turns: Turn[] = [];
+    for (const sound of runs(
+      [0, parts.length],
+      (index) => parts[index].start - parts[index - 1].end < settings.bridgedSeconds,
+    )) {
+      if (weightOf(sound) < Math.min(settings.leastSoundWeight, settings.leastClearShare * spanOf(sound))) continue;
+      for (const range of runs(sound, sameOwner)) turns.push(turn(range, owners[range[0]]));
+      if (!overlap || all.length < 2) continue;
+      for (const run of overlapsIn(parts, sound, settings)) {
+        for (const range of runs(run, sameOwner)) turns.push(turn(range, secondSpeaker(range)));
+      }
+    }
+    return turns;
+  });
+}
+
+/** The ranges in which two people talk at once, on the likeliest path through one speaker and two. */
+function overlapsIn(parts: Subsegment[], [first, end]: Range, settings: Settings): Range[] {
+  const scores = temporary(2 * (end - first));
+  for (let index = first; index < end; index++)
+    scores[2 * (index - first) + 1] =
+      (parts[index].overlap - settings.overlapOnset) * (parts[index].end - parts[index].start);
+  const path = bestPath(scores, 2, temporary(end - first).fill(settings.overlapChangeCost), 0);
+  return runs([first, end], (index) => path[index - first] === path[index - first - 1]).filter(
+    ([from]) => path[from - first] === 1,
+  );
+}
+
+/** Cuts a range wherever an index does not continue from the one before. */
+function runs([first, end]: Range, continues: (index: number) => boolean): Range[] {
+  const ranges: Range[] = [];
+  for (let index = first; index < end; index++) {
+    if (index > first && continues(index)) ranges[ranges.length - 1][1]++;
+    else ranges.push([index, index + 1]);
+  }
+  return ranges;
+}

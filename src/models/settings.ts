@@ -1,0 +1,124 @@
+import { z } from 'zod';
+
+const logOdds = z.number().min(-20).max(20);
+const similarity = z.number().min(0).max(2);
+const amount = z.number().min(0).max(100);
+
+/** The settings that depend on a model's weights, and so are stored in its file. Weights are seconds of clear speech. */
+export const calibrationSchema = z.object({
+  /** Log odds at which speech starts, and under which it stops. The distance between them keeps it from flickering. */
+  speechOnset: logOdds,
+  speechOffset: logOdds,
+  /** The embedding network, which is most of the cost, rests while the log odds of speech stay under this. */
+  surelySilent: logOdds,
+  /** Log odds of speech at which a row has half its weight. Coughs and music seldom pass it. */
+  clearSpeech: logOdds,
+  /** Log odds of overlap at which a row has half its weight, so that two people at once do not pass for a third. */
+  halfAlone: logOdds,
+  /** Log odds from which two speakers are reported. */
+  overlapOnset: logOdds,
+  /** At this weight, half of the power in a cluster's sum is the person, and half is what was said. */
+  halfKnown: amount,
+  /** Comparing clusters assumes more, because a trial picks the stretch that happens to differ most. */
+  halfKnownWhenPicked: amount,
+  /** What a change of cluster costs, in seconds of speech that fits perfectly: within speech, and after a pause. */
+  changeCost: amount,
+  changeCostAfterPause: amount,
+  /** Two clusters more similar than this are one. It is stricter than the test for one person, who may have several. */
+  sameCluster: similarity,
+  /** Two speakers more similar than this are one person, and the same while there are no more than the caller expects. */
+  sameSpeaker: similarity,
+  sameExpectedSpeaker: similarity,
+  /** A newcomer must be less similar by this many times the error to expect of so little speech. */
+  newcomerMargin: similarity,
+  expectedNewcomerMargin: similarity,
+  /** An expected speaker who is less similar than this stays one, however little they have said. */
+  plainlyAnother: similarity,
+  /** The cosine that puts a name to a speaker, and by how much it must beat the next. A wrong name is worse than none. */
+  recognised: similarity,
+  recognisedLead: similarity,
+});
+
+export type Calibration = z.infer<typeof calibrationSchema>;
+
+/** What suits the networks that `whospoke train` makes. A file of format 1 holds no settings, and gets these. */
+export const DEFAULT_CALIBRATION: Calibration = {
+  speechOnset: 1.5,
+  speechOffset: -1.5,
+  surelySilent: -2.5,
+  clearSpeech: 2.7,
+  halfAlone: 0.7,
+  overlapOnset: -0.5,
+  halfKnown: 1.5,
+  halfKnownWhenPicked: 2,
+  changeCost: 0.15,
+  changeCostAfterPause: 0.08,
+  sameCluster: 0.9,
+  sameSpeaker: 0.73,
+  sameExpectedSpeaker: 0.82,
+  newcomerMargin: 0.17,
+  expectedNewcomerMargin: 0.04,
+  plainlyAnother: 0.4,
+  recognised: 0.75,
+  recognisedLead: 0.05,
+};
+
+/** What suits the built-in model of 0.1.0, which stored groups still use, by the SHA-256 of its file. */
+export const EARLIER_CALIBRATIONS: Record<string, Partial<Calibration>> = {
+  c4fc93f6e491b9e1a4ffea3a5714632620f5e5b4f8d5d202e70804cb29c31d10: {
+    halfAlone: 0,
+    halfKnownWhenPicked: 2.5,
+    sameSpeaker: 0.76,
+    sameExpectedSpeaker: 0.87,
+  },
+};
+
+/** The settings that follow from how people talk, and so hold for any weights. */
+export const GENERAL_SETTINGS = {
+  /** Speakers are told apart in subsegments of at most this many rows. Shorter ones cost time and gain nothing. */
+  subsegmentRows: 6,
+  /** Log odds of overlap to assume until they are known. */
+  unknownOverlap: -1,
+  /** The noise floor is the lowest level lately heard. Speech within so many decibels of it is faint. */
+  floorRiseDecibelsPerSecond: 2,
+  faintDecibels: 20,
+  /** Faint speech is murmur if it, and all speech before it, is this far under what follows within so many seconds. */
+  murmurDecibels: 28,
+  murmurSeconds: 15,
+  /** A pause this long makes a change of cluster as cheap as it gets. */
+  fullPauseSeconds: 0.3,
+  /** The weight that seeds a cluster, and the least that one can start with. */
+  seedWeight: 0.7,
+  /** A new cluster must be this much less similar than `sameCluster`, so that it is seldom merged again. */
+  spawnMargin: 0.03,
+  /** A seed this much more similar than `sameCluster` to a well-known cluster is spared its trial, as most are. */
+  plainlyKnownMargin: 0.1,
+  /** The stretch that is decoded again as speech arrives. */
+  recentSeconds: 6,
+  /** A lighter cluster is judged again whenever it speaks; the rest wait for a review. */
+  youngWeight: 10,
+  /** A review makes trials until they have covered this many subsegments. */
+  reviewSubsegments: 250,
+  /** Every so many reviews, the cluster that spoke last is also tried as two. */
+  reviewsPerHalving: 2,
+  /** A closing trial takes its seed from this many subsegments, and may claim three times as many on each side. */
+  closingSubsegments: 125,
+  /** Less weight makes no unexpected speaker, since it may be a cough or one odd word. */
+  leastSpeakerWeight: 1.5,
+  /** One person's shorter pauses are part of their segment. */
+  bridgedSeconds: 0.6,
+  /** A lighter sound is no segment, unless it is clear speech for this share of its length. */
+  leastSoundWeight: 0.6,
+  leastClearShare: 0.35,
+  /** What it costs to start or stop an overlap, in log odds times seconds. */
+  overlapChangeCost: 0.5,
+  /** The second speaker of an overlap is whoever else speaks nearest to it within this time, or else the next best fit. */
+  neighbourSeconds: 1.5,
+  /** Log odds of a label for each unit by which its speaker leads the next, over a second. */
+  confidenceSlope: 5,
+  /** Less weight is too little to enrol, or to put a name to. */
+  voiceprintWeight: 3,
+};
+
+/** Every number of the tuned preset that was chosen by its results. */
+export type Settings = Calibration & typeof GENERAL_SETTINGS;
