@@ -648,6 +648,9 @@ components:
           type: boolean
         kind:
           type: string
+          enum:
+            - tuned
+            - open-paper
           description: The method that it serves.
         bytes:
           type: integer
