@@ -5,7 +5,7 @@ import { EchoGate } from '../features/echo-gate.js';
 import { temporary, unfilledTemporary } from '../kernels/runtime.js';
 import { deinterleave } from '../kernels/samples.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
-import type { Result, Warning } from '../protocol/result.js';
+import type { Warning } from '../protocol/result.js';
 
 /** How long it takes to notice that channels have begun or ceased to be copies. */
 const COPY_MEMORY_SECONDS = 1;
@@ -14,18 +14,6 @@ const SAME_SOUND: Warning = {
   code: 'same_sound_on_channels',
   message: 'Every channel carries the same sound, so splitting them cannot tell who is on which.',
 };
-
-/** People do not talk over each other for this share of their speech, once it has lasted so long. */
-const MOST_OVERLAP = { share: 0.4, seconds: 15 };
-
-/** A mix of the other channels, or a late copy, is not always caught in the sound. It then shows in the labels. */
-export function warnOfRepeats({ duration, silence_seconds, overlap_seconds }: Omit<Result, 'produced_by'>): Warning[] {
-  if (overlap_seconds < Math.max(MOST_OVERLAP.seconds, MOST_OVERLAP.share * (duration - silence_seconds))) return [];
-  const message =
-    'Several channels speak at once for much of the time, so one may repeat the others, and people may be counted ' +
-    'twice. If one is a mix of the rest, diarize without splitting the channels.';
-  return [{ code: 'channels_overlap', message }];
-}
 
 export interface ChannelStage {
   /** Takes a block of interleaved samples, and returns a block of each signal to diarize. */

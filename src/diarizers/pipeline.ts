@@ -6,7 +6,7 @@ import type { Options } from '../protocol/options.js';
 import type { Result, Warning } from '../protocol/result.js';
 import { roundToMilliseconds } from '../timeline/segment.js';
 import { version } from '../version.js';
-import { type ChannelStage, mixedChannels, SplitChannels, warnOfRepeats } from './channel-stage.js';
+import { type ChannelStage, mixedChannels, SplitChannels } from './channel-stage.js';
 import type { Diarizer, Voiceprint } from './diarizer.js';
 import { Intake } from './intake.js';
 import type { Method, MethodEvent } from './method.js';
@@ -116,14 +116,13 @@ export class Pipeline implements Diarizer {
 
   result(): Result {
     const { external_id } = this.options;
-    const summary = this.#roster.summary(
-      this.duration,
-      this.#methods.map((method) => method.unsentLabels()),
-    );
-    const warnings = [...this.warnings, ...(this.#methods.length > 1 ? warnOfRepeats(summary) : [])];
+    const { warnings } = this;
     return {
       ...(external_id && { external_id }),
-      ...summary,
+      ...this.#roster.summary(
+        this.duration,
+        this.#methods.map((method) => method.unsentLabels()),
+      ),
       ...(warnings.length > 0 && { warnings }),
       produced_by: { version, model: this.#methods[0].modelId, options: this.options },
     };

@@ -15,6 +15,8 @@ const FORGETTING_DECIBELS = 0.2 / FRAMES_PER_SECOND;
 const SCATTER_DECIBELS = 4;
 /** Two talkers' differences are taken to lie at least this far apart, which is all that is known until both have spoken. */
 const LEAST_SPREAD_DECIBELS = 8;
+/** Channels whose leads are this close carry one sound, which stays with the first and does not flit between them. */
+const TIE_DECIBELS = 3;
 /** A channel holds only bleed up to this share of the way to the other talker's difference, and at most so far. */
 const MARGIN_SHARE = 0.4;
 const MOST_MARGIN_DECIBELS = 10;
@@ -69,7 +71,7 @@ export class Bleed {
     if (frames < MIN_EVIDENCE_FRAMES || xy <= MIN_CORRELATION * Math.sqrt(xx * yy)) return undefined;
 
     const leads = this.#leads;
-    const louder = leads[0] >= leads[1] ? 0 : 1;
+    const louder = leads[1] > leads[0] + TIE_DECIBELS ? 1 : 0;
     const spread = Math.max(LEAST_SPREAD_DECIBELS, leads[0] + leads[1]);
     const margin = Math.min(MARGIN_SHARE * spread, MOST_MARGIN_DECIBELS);
     const way = leads[louder] - this.#leadOf(louder);

@@ -6,7 +6,6 @@ import {
   added,
   between,
   callOf,
-  interleaved,
   joined,
   noise,
   RATE,
@@ -198,12 +197,6 @@ describe('overlapped speech', () => {
   it('is one with overlap=false', () => {
     expect(diarize([call.mono], { overlap: false }).result.overlap_seconds).toBe(0);
   });
-});
-
-it('split channels that speak at once throughout are warned of', () => {
-  const sides = [john, cori].map((speech) => between(joined(speech, speech, speech), 0, 25));
-  const { result } = diarize([interleaved(...sides)], { split_channels: true }, { channels: 2 });
-  expect(result.warnings).toMatchObject([{ code: 'channels_overlap' }]);
 });
 
 describe('known speakers', () => {

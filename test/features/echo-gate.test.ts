@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { EchoGate } from '../../src/features/echo-gate.js';
-import { added, between, bleedOf, callOf, echoOf, RATE, scaled } from '../support/calls.js';
+import { added, between, bleedOf, callOf, echoOf, joined, RATE, scaled, silence } from '../support/calls.js';
 import { segments } from '../support/segments.js';
 
 const [near, far] = callOf(segments('john 0.5-8, ljspeech 9-16, john 13-22'), 23).sides;
@@ -54,6 +54,13 @@ it.each([
   expect(kept(outputs[1], heard[1], 9.5, 13)).toBeLessThan(0.1);
   expect(kept(outputs[0], heard[0], 9.5, 13)).toBeGreaterThan(0.95);
   expect(kept(outputs[1], heard[1], 0.5, 8)).toBeGreaterThan(0.95);
+});
+
+it('leaves a sound with the first of two channels that carry it a few milliseconds apart', () => {
+  const late = joined(silence(0.015), far).subarray(0, far.length);
+  const [first, second] = gated([late, far]);
+  expect(kept(first, late, 2, 23)).toBeGreaterThan(0.95);
+  expect(kept(second, far, 2, 23)).toBeLessThan(0.1);
 });
 
 it('rests at a DC offset, in blocks of any length', () => {
