@@ -1,7 +1,6 @@
-import { readAudioFile } from '../src/audio/audio-file.js';
-import { type ChannelStage, mixedChannels } from '../src/diarizers/channel-stage.js';
 import type { OptionsInput } from '../src/protocol/options.js';
 import type { Segment } from '../src/timeline/segment.js';
+import { readMono } from '../src/training/recordings.js';
 import { diarizeChunks } from './measures.js';
 
 export const RATE = 8000;
@@ -9,11 +8,7 @@ export const RATE = 8000;
 /** A recording as the telephone method hears it, so that many runs share one decoding. */
 export async function readNarrowband(path: string): Promise<Float32Array> {
   const pieces: Float32Array[] = [];
-  let mix: ChannelStage | undefined;
-  for await (const { samples, format } of readAudioFile(path)) {
-    mix ??= mixedChannels(format, RATE);
-    pieces.push(mix.push(samples)[0]);
-  }
+  for await (const piece of readMono(path, RATE)) pieces.push(piece);
   return joined(pieces);
 }
 

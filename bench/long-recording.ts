@@ -1,6 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Resampler } from '../src/audio/resampler.js';
+import { withTemporaries } from '../src/kernels/runtime.js';
 import { formatRttm } from '../src/timeline/rttm.js';
 import type { Segment } from '../src/timeline/segment.js';
 import { talkTimes } from '../src/timeline/talk-time.js';
@@ -42,10 +43,10 @@ export async function assemble(corpus: string, seconds: number): Promise<Talk> {
     for (const { start, end, speaker } of reference)
       talk.turns.push({ start: timeOf(start), end: timeOf(end), speaker: `${speaker}-${speed}` });
     const blocks = decoded.get(path) ?? [];
-    if (!decoded.has(path)) for await (const block of readMono(path, RATE)) blocks.push(block.slice());
+    if (!decoded.has(path)) for await (const block of readMono(path, RATE)) blocks.push(block);
     decoded.set(path, blocks);
     const resampler = new Resampler(speed, 100);
-    for (const block of blocks) at = putPcm(resampler.push(block), talk.pcm, at);
+    for (const block of blocks) at = withTemporaries(() => putPcm(resampler.push(block), talk.pcm, at));
   }
   return talk;
 }

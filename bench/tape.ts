@@ -1,7 +1,6 @@
 import { randomFillSync } from 'node:crypto';
 import * as ws from 'ws';
-import { readAudioFile } from '../src/audio/audio-file.js';
-import { type ChannelStage, mixedChannels } from '../src/diarizers/channel-stage.js';
+import { readMono } from '../src/training/recordings.js';
 
 /** What a source sends: a microphone or a telephone line. */
 export const sources = {
@@ -26,12 +25,8 @@ const FRAME = { fin: true, opcode: 2, mask: true, readOnly: true, generateMask: 
 export async function readTape(path: string, seconds: number, source: Source): Promise<Tape> {
   const pieces: Buffer[] = [];
   let samples = 0;
-  let mix: ChannelStage | undefined;
-  for await (const chunk of readAudioFile(path)) {
-    mix ??= mixedChannels(chunk.format, source.sample_rate);
-    const pcm = Int16Array.from(mix.push(chunk.samples)[0], (sample) =>
-      Math.max(-32767, Math.min(32767, 32768 * sample)),
-    );
+  for await (const mono of readMono(path, source.sample_rate)) {
+    const pcm = Int16Array.from(mono, (sample) => Math.max(-32767, Math.min(32767, 32768 * sample)));
     pieces.push(source.encoding === 'mulaw' ? Buffer.from(Uint8Array.from(pcm, toMulaw)) : Buffer.from(pcm.buffer));
     samples += pcm.length;
     if (samples >= seconds * source.sample_rate) break;

@@ -1,10 +1,12 @@
 // Reruns the telephone paper's Figure 5, and measures the method's time and memory: npm run bench:telephone -- CORPUS
+
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createDiarizer } from '../src/diarizers/create.js';
 import { diarizeFile } from '../src/diarizers/diarize-file.js';
 import { TelephonePaperMethod } from '../src/diarizers/telephone-paper/method.js';
+import { withTemporaries } from '../src/kernels/runtime.js';
 import { type OptionsInput, resolveOptions, type TelephonePaperOptions } from '../src/protocol/options.js';
 import { poolScores, ratesOf, scoreRecording } from '../src/timeline/score.js';
 import type { Segment } from '../src/timeline/segment.js';
@@ -68,8 +70,8 @@ async function cost(): Promise<void> {
   const halfHour = joined(Array(6).fill(calls[0].samples));
   const method = new TelephonePaperMethod(resolveOptions(PAPER) as TelephonePaperOptions, 2);
   for (let at = 0; at < halfHour.length; at += BLOCK) {
-    method.push(halfHour.subarray(at, at + BLOCK));
-    while (method.busy) method.step();
+    withTemporaries(() => method.push(halfHour.subarray(at, at + BLOCK)));
+    while (method.busy) withTemporaries(() => method.step());
   }
   const backtrack = milliseconds(() => method.unsentLabels());
 

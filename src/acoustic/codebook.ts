@@ -1,6 +1,6 @@
+import { kernels } from '../kernels/bindings.js';
 import type { Matrix } from '../kernels/matrix.js';
 import type { Random } from '../kernels/random.js';
-import { runKernel } from '../kernels/runtime.js';
 
 /** The kernel lays them on a map of 6 × 10. */
 export const CODE_WORDS = 60;
@@ -31,14 +31,14 @@ export class Codebook {
     for (let to = 0; to < picked.length; ) {
       for (let d = 0, from = pick(); d < dimensions; d++) picked[to++] = values[from + d];
     }
-    runKernel('organise', 1, words, picked, steps, dimensions, rate, radius);
+    kernels.organise(words, picked, steps, dimensions, rate, radius);
     return new Codebook(words);
   }
 
   /** The squared distance from each frame to its nearest code word. */
   distortions({ values, rows, columns, rowStride }: Matrix): Float32Array {
     const distortions = new Float32Array(rows);
-    runKernel('distortions', 1, distortions, this.words, values, rows, columns, rowStride);
+    kernels.distortions(distortions, this.words, values, rows, columns, rowStride);
     return distortions;
   }
 }

@@ -14,7 +14,7 @@ export interface GmmParameters {
 /** How a GMM accounts for some frames. */
 export interface Alignment {
   logLikelihood: number;
-  /** Each mixture's share of each frame: mixtures × `frames.columns`. */
+  /** Each mixture's share of each frame: mixtures × `frames.columns`. A temporary array. */
   posteriors: Float32Array;
 }
 

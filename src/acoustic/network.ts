@@ -1,7 +1,7 @@
 import { Backlog } from '../audio/backlog.js';
-import { multiplyCoarse, type PackedMatrix, pack } from '../kernels/coarse.js';
 import { activate, type Patching, patchesOf } from '../kernels/layer.js';
 import { matrixOf } from '../kernels/matrix.js';
+import { multiplyQuantised, type PackedMatrix, packLasting } from '../kernels/quantised.js';
 import { resident, temporary } from '../kernels/runtime.js';
 
 /** A convolution over time and, where its window is narrower than a row, over frequency. */
@@ -45,10 +45,10 @@ export class Network {
 
   constructor(readonly layers: readonly Layer[]) {
     this.width = outputsOf(layers[layers.length - 1]);
-    this.#packed = layers.map(({ weights, channels }) => pack(matrixOf(weights, channels)));
+    this.#packed = layers.map(({ weights, channels }) => packLasting(matrixOf(weights, channels)));
   }
 
-  /** Opens a stream: a function from the next input rows to the output rows that they complete. */
+  /** Opens a stream: a function from the next input rows to the output rows that they complete, which are temporary. */
   open(): (rows: Float32Array) => Float32Array {
     const backlogs = this.layers.map(() => new Backlog());
     return (rows) => this.layers.reduce((input, _, index) => this.#apply(index, backlogs[index], input), rows);
@@ -64,7 +64,7 @@ export class Network {
       joined.set(backlog.take(backlog.length));
     }
     const { panels, rows, columns, level } = this.#packed[index];
-    const output = multiplyCoarse(patchesOf(joined, layer), { panels: resident(panels), rows, columns, level });
+    const output = multiplyQuantised(patchesOf(joined, layer), { panels: resident(panels), rows, columns, level });
     const used = (output.length / outputsOf(layer)) * layer.stride * layer.inputs;
     if (used < joined.length) backlog.append(joined.subarray(used));
     return activate(output, layer.biases, floorOf(layer));

@@ -1,6 +1,6 @@
 import { blend, deinterleave, scatter } from '../kernels/samples.js';
 
-/** A channel is turned over, or back, once its correlation with the others is this clear. Two talkers never reach it. */
+/** A channel is turned over, or back, once its correlation with the others is this clear. Two speakers never reach it. */
 const OPPOSED_CORRELATION = 0.5;
 /** How long the correlation remembers. */
 const MEMORY_SECONDS = 5;
@@ -17,6 +17,7 @@ export class MixDown {
     this.#polarities = Array.from({ length: channels - 1 }, () => ({ sign: 1, shared: 0, mixed: 0, own: 0 }));
   }
 
+  /** Returns a temporary array, or `samples` if there is one channel. */
   push(samples: Float32Array): Float32Array {
     const [mix, ...others] = deinterleave(samples, this.channels);
     if (mix.length === 0) return mix;

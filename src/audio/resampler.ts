@@ -1,5 +1,6 @@
 import QuickLRU from 'quick-lru';
-import { runKernel, unfilledTemporary } from '../kernels/runtime.js';
+import { kernels } from '../kernels/bindings.js';
+import { unfilledTemporary } from '../kernels/runtime.js';
 import { Backlog } from './backlog.js';
 
 /** The filter's length in samples of the lower rate: flat to 0.85 of that rate's Nyquist frequency, −60 dB past it. */
@@ -28,6 +29,7 @@ export class Resampler {
     this.#taps = 8 * Math.ceil((FILTER_LENGTH * Math.max(1, fromRate / toRate)) / 8);
   }
 
+  /** Returns a temporary array, or `samples` if there is nothing to do. */
   push(samples: Float32Array): Float32Array {
     const [up, down, taps] = [this.#up, this.#down, this.#taps];
     if (up === down || samples.length === 0) return samples;
@@ -43,7 +45,7 @@ export class Resampler {
     const count = Math.max(0, Math.ceil(((input.length - taps + 1) * up - this.#position) / down));
     const output = unfilledTemporary(count);
     const phases = this.#filters.length / taps;
-    runKernel('resample', 1, output, input, this.#filters, count, taps, phases, this.#position, up, down);
+    kernels.resample(output, input, this.#filters, count, taps, phases, this.#position, up, down);
     const advance = this.#position + count * down;
     this.#backlog.append(input.subarray(Math.floor(advance / up)));
     this.#position = advance % up;

@@ -1,4 +1,5 @@
 import { WhospokeError } from '../errors.js';
+import { withTemporaries } from '../kernels/runtime.js';
 import { MAX_CHANNELS } from '../protocol/audio-format.js';
 import { MixDown } from './channels.js';
 import type { PcmFormat } from './encodings.js';
@@ -90,7 +91,8 @@ class Lane {
     while (this.chunk && frames < CHUNK_FRAMES) {
       const { samples, format } = this.chunk;
       this.#mixDown ??= new MixDown(format.channels, format.sample_rate);
-      this.#mono ??= this.#mixDown.push(samples);
+      const mixDown = this.#mixDown;
+      this.#mono ??= withTemporaries(() => mixDown.push(samples).slice());
       const part = this.#mono.subarray(this.#taken, this.#taken + CHUNK_FRAMES - frames);
       for (let at = 0; at < part.length; at++) target[(frames + at) * channels + channel] = part[at];
       frames += part.length;

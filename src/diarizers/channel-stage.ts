@@ -16,7 +16,7 @@ const SAME_SOUND: Warning = {
 };
 
 export interface ChannelStage {
-  /** Takes a block of interleaved samples, and returns a block of each signal to diarize. */
+  /** Takes a block of interleaved samples, and returns a temporary block of each signal to diarize. */
   push(samples: Float32Array): Float32Array[];
   readonly warnings: Warning[];
 }
@@ -63,7 +63,7 @@ export class SplitChannels implements ChannelStage {
     const ungated = unfilledTemporary(length);
     ungated.set(blocks[0]);
     this.#gate.push(blocks);
-    // A hum that the channels share is no sign that their talkers are shared too.
+    // A hum that the channels share is no sign that their speakers are shared too.
     if (this.#gate.heardSound) {
       this.#lately.add(comparison, Math.exp(-length / this.toRate / COPY_MEMORY_SECONDS));
       this.#throughout.add(comparison);

@@ -96,12 +96,12 @@ export class Pipeline implements Diarizer {
     if (this.waiting)
       throw new TypeError('This diarizer works asynchronously: await diarizer.waiting before each step.');
     const working = this.#working;
-    return working >= 0 ? this.#record(working, this.#methods[working].step()) : this.#feed(STEP_SECONDS);
+    return working >= 0 ? this.#run(working, (method) => method.step()) : this.#feed(STEP_SECONDS);
   }
 
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] } {
     const { lane, number } = this.#roster.locate(speaker);
-    const enrolled = this.#methods[lane].enrol?.(number, name);
+    const enrolled = withTemporaries(() => this.#methods[lane].enrol?.(number, name));
     if (!enrolled) throw new WhospokeError('not_supported', 'Only preset=tuned can enrol a speaker.');
     return { voiceprint: enrolled.voiceprint, events: this.#record(lane, enrolled.events) };
   }
@@ -121,7 +121,7 @@ export class Pipeline implements Diarizer {
       ...(external_id && { external_id }),
       ...this.#roster.summary(
         this.duration,
-        this.#methods.map((method) => method.unsentLabels()),
+        this.#methods.map((method) => withTemporaries(() => method.unsentLabels())),
       ),
       ...(warnings.length > 0 && { warnings }),
       produced_by: { version, model: this.#methods[0].modelId, options: this.options },
@@ -135,8 +135,8 @@ export class Pipeline implements Diarizer {
       if (this.#input === 'flushed') {
         this.#input = 'closed';
         events.push(
-          ...this.#methods.flatMap((method, lane) =>
-            this.#record(lane, method.end(this.#roster.timeIn(lane, this.duration))),
+          ...this.#methods.flatMap((_, lane) =>
+            this.#run(lane, (method) => method.end(this.#roster.timeIn(lane, this.duration))),
           ),
         );
       } else if (this.#intake.inGap) {
@@ -178,12 +178,13 @@ export class Pipeline implements Diarizer {
       this.#methods.push(this.createMethod(false));
       this.#roster.addLane({}, takenTo);
     }
-    return this.#methods.flatMap((method, lane) =>
-      this.#record(
-        lane,
-        withTemporaries(() => method.push(blocks[lane])),
-      ),
-    );
+    return this.#methods.flatMap((_, lane) => this.#run(lane, (method) => method.push(blocks[lane])));
+  }
+
+  /** Every call of a method has temporaries of its own. */
+  #run(lane: number, call: (method: Method) => MethodEvent[]): DiarizerEvent[] {
+    const events = withTemporaries(() => call(this.#methods[lane]));
+    return this.#record(lane, events);
   }
 
   #record(lane: number, events: MethodEvent[]): DiarizerEvent[] {

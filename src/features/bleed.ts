@@ -1,6 +1,6 @@
 import { FRAMES_PER_SECOND } from './filter-bank.js';
 
-/** A level follows a rise at once, and falls more slowly than a room's ring, which so counts for the same talker. */
+/** A level follows a rise at once, and falls more slowly than a room's ring, which so counts for the same speaker. */
 const FALL_DECIBELS = 40 / FRAMES_PER_SECOND;
 /** The share of each new frame in a recent mean. */
 const SMOOTHING = 0.15;
@@ -8,14 +8,14 @@ const SMOOTHING = 0.15;
 const MIN_CORRELATION = 0.4;
 const MIN_EVIDENCE_FRAMES = 40;
 const MEMORY_FRAMES = 1000;
-/** How fast the difference that a talker makes is learned, and how fast it is forgotten while they are quiet. */
+/** How fast the difference that a speaker makes is learned, and how fast it is forgotten while they are quiet. */
 const LEARNING_RATE = 0.02;
 const FORGETTING_DECIBELS = 0.2 / FRAMES_PER_SECOND;
-/** A frame this close to what is known of a talker is taken to be theirs. */
+/** A frame this close to what is known of a speaker is taken to be theirs. */
 const SCATTER_DECIBELS = 4;
-/** Two talkers' differences are taken to lie at least this far apart, which is all that is known until both have spoken. */
+/** Two speakers' differences are taken to lie at least this far apart, which is all that is known until both have spoken. */
 const LEAST_SPREAD_DECIBELS = 8;
-/** A channel holds only bleed up to this share of the way to the other talker's difference, and at most so far. */
+/** A channel holds only bleed up to this share of the way to the other speaker's difference, and at most so far. */
 const MARGIN_SHARE = 0.4;
 const MOST_MARGIN_DECIBELS = 10;
 
@@ -43,11 +43,11 @@ export class HeldLevels {
 }
 
 /**
- * Two microphones in one room hear each other's talker at once, and nearly as loudly, so neither is an echo of the
- * other. What tells the talkers apart is the difference of the two levels, which has a usual value for each of them.
+ * Two microphones in one room hear each other's speaker at once, and nearly as loudly, so neither is an echo of the
+ * other. What tells the speakers apart is the difference of the two levels, which has a usual value for each of them.
  */
 export class Bleed {
-  /** By how much each channel leads the other while its own talker speaks. */
+  /** By how much each channel leads the other while its own speaker speaks. */
   readonly #leads = [0, 0];
   #difference = 0;
   /** Fading sums of the products of the two channels' swings. */
@@ -58,7 +58,7 @@ export class Bleed {
     private readonly second: HeldLevels,
   ) {}
 
-  /** Returns the side that holds only the other's talker, if one does. It learns from the frames that are `loud`. */
+  /** Returns the side that holds only the other's speaker, if one does. It learns from the frames that are `loud`. */
   judge(loud: boolean): number | undefined {
     const { decibels } = this.first;
     let sum = 0;

@@ -39,7 +39,7 @@ export class Envelope {
   readonly rises = new Float64Array(HISTORY_FRAMES);
   readonly levels = new HeldLevels(ECHO_BANDS);
   loud = false;
-  /** Whether the newest frame holds only the talker of another microphone in the room. */
+  /** Whether the newest frame holds only the speaker of another microphone in the room. */
   bleeding = false;
   /** Frames since its own party was last heard. */
   sinceSpeech = Infinity;

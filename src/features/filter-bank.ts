@@ -1,6 +1,7 @@
 import type { Backlog } from '../audio/backlog.js';
+import { kernels } from '../kernels/bindings.js';
 import { fftTables } from '../kernels/fft.js';
-import { runKernel, unfilledTemporary } from '../kernels/runtime.js';
+import { unfilledTemporary } from '../kernels/runtime.js';
 
 /** Every method takes a frame each 10 ms. */
 export const FRAMES_PER_SECOND = 100;
@@ -62,15 +63,14 @@ export class FilterBank {
     this.#weights = Float32Array.from(weights);
   }
 
-  /** Uses up the whole frames in `backlog`. Each gives a row: the power in each band, then the frame's mean square. */
+  /** Uses up the whole frames in `backlog`. Each gives a temporary row: the power in each band, then the frame's mean square. */
   analyse(backlog: Backlog): Float32Array {
     const length = this.#window.length;
     const frames = Math.max(0, Math.floor((backlog.length - length) / this.#hop) + 1);
     const rows = unfilledTemporary(frames * (this.bands + 1));
-    // biome-ignore format: grouped by meaning
-    runKernel(
-      'filterBank', 1, rows, backlog.values,
-      this.#window, this.#twiddles, this.#order, this.#spans, this.#weights,
+    // biome-ignore format: arrays, then sizes
+    kernels.filterBank(
+      rows, backlog.values, this.#window, this.#twiddles, this.#order, this.#spans, this.#weights,
       frames, this.#hop, length, this.#size, this.bands, this.#preEmphasis,
     );
     backlog.take(frames * this.#hop);

@@ -29,7 +29,7 @@ export class Mfcc {
     this.#transform = matrixOf(transform, MFCC_WIDTH);
   }
 
-  /** Uses up the whole frames in `backlog`, and returns a row for each. */
+  /** Uses up the whole frames in `backlog`, and returns a temporary row for each. */
   analyse(backlog: Backlog): Float32Array {
     const logPowers = logarithm(this.#filterBank.analyse(backlog), POWER_FLOOR);
     return multiply(matrixOf(logPowers, this.#transform.rows), this.#transform);

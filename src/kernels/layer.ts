@@ -1,5 +1,6 @@
+import { kernels } from './bindings.js';
 import { type Matrix, matrixOf } from './matrix.js';
-import { runKernel, temporary, unfilledTemporary } from './runtime.js';
+import { temporary, unfilledTemporary } from './runtime.js';
 
 // The parts of a network's layer besides its matrix product. Channel counts are multiples of 4.
 
@@ -21,13 +22,13 @@ export function patchesOf(input: Float32Array, patching: Patching): Matrix {
   if (taps === 1 && stride === 1 && window === inputs) return matrixOf(input, inputs);
   const steps = stepsOf(input, patching);
   const patches = unfilledTemporary(steps * ((inputs - window) / shift + 1) * taps * window);
-  move('gather', patches, input, steps, patching);
+  move(patches, input, 0, steps, patching);
   return matrixOf(patches, taps * window);
 }
 
 /** The gradient of `patchesOf`: adds each patch to the place in `input` that it came from. */
 export function addPatches(input: Float32Array, patches: Float32Array, patching: Patching): Float32Array {
-  move('back', input, patches, stepsOf(input, patching), patching);
+  move(input, patches, 1, stepsOf(input, patching), patching);
   return input;
 }
 
@@ -35,30 +36,21 @@ function stepsOf(input: Float32Array, { inputs, taps, dilation, stride }: Patchi
   return Math.max(0, Math.floor((input.length / inputs - (taps - 1) * dilation - 1) / stride) + 1);
 }
 
-function move(
-  direction: 'gather' | 'back',
-  to: Float32Array,
-  from: Float32Array,
-  steps: number,
-  patching: Patching,
-): void {
+function move(to: Float32Array, from: Float32Array, back: 0 | 1, steps: number, patching: Patching): void {
   const { inputs, taps, dilation, stride, window, shift } = patching;
-  // biome-ignore format: grouped by meaning
-  runKernel(
-    'movePatches', 1, to, from, direction === 'back' ? 1 : 0,
-    steps, stride * inputs, (inputs - window) / shift + 1, shift, taps, dilation * inputs, window,
-  );
+  const places = (inputs - window) / shift + 1;
+  kernels.movePatches(to, from, back, steps, stride * inputs, places, shift, taps, dilation * inputs, window);
 }
 
 /** values = max(values + biases, floor), with a bias for each column. */
 export function activate(values: Float32Array, biases: Float32Array, floor: number): Float32Array {
-  runKernel('activate', 1, values, biases, values.length, biases.length, floor);
+  kernels.activate(values, biases, values.length, biases.length, floor);
   return values;
 }
 
 /** The gradient of `activate`: zeroes `gradient` where `outputs` sat on the floor. */
 export function gate(gradient: Float32Array, outputs: Float32Array, floor: number): void {
-  runKernel('gate', 1, gradient, outputs, gradient.length, floor);
+  kernels.gate(gradient, outputs, gradient.length, floor);
 }
 
 /** For each of `columns`, the mean of x and the mean of x·y. */
@@ -68,7 +60,7 @@ export function moments(
   columns: number,
 ): { means: Float32Array; products: Float32Array } {
   const [means, products] = [temporary(columns), temporary(columns)];
-  runKernel('moments', 2, means, products, x, y, x.length, columns);
+  kernels.moments(means, products, x, y, x.length, columns);
   const share = columns / x.length;
   return { means: means.map((sum) => share * sum), products: products.map((sum) => share * sum) };
 }
@@ -82,6 +74,6 @@ export function combine(
   y: Float32Array,
   c: Float32Array,
 ): Float32Array {
-  runKernel('combine', 1, result, a, x, b, y, c, x.length, a.length);
+  kernels.combine(result, a, x, b, y, c, x.length, a.length);
   return result;
 }

@@ -1,4 +1,5 @@
-import { runKernel, temporary } from './runtime.js';
+import { kernels } from './bindings.js';
+import { temporary } from './runtime.js';
 
 /** A view of `values` in which element (r, c) is at r·rowStride + c·columnStride. */
 export interface Matrix {
@@ -19,23 +20,22 @@ export function transposed({ values, rows, columns, rowStride, columnStride }: M
   return { values, rows: columns, columns: rows, rowStride: columnStride, columnStride: rowStride };
 }
 
-/** Adds a·b to `sum`, whose rows are dense, and returns it. */
+/** Adds a·b to `sum`, whose rows are dense, and returns it. The default is a temporary array. */
 export function multiply(a: Matrix, b: Matrix, sum = temporary(a.rows * b.columns)): Float32Array {
   if (a.columns !== b.rows || sum.length !== a.rows * b.columns) {
     throw new RangeError(`Cannot multiply ${a.rows}×${a.columns} by ${b.rows}×${b.columns} into ${sum.length}`);
   }
-  // biome-ignore format: grouped by meaning
-  runKernel(
-    'multiplyAdd', 1, sum, a.values, b.values,
-    a.rows, a.columns, b.columns,
-    a.rowStride, a.columnStride, b.rowStride, b.columnStride,
+  // biome-ignore format: arrays, then sizes
+  kernels.multiplyAdd(
+    sum, a.values, b.values,
+    a.rows, a.columns, b.columns, a.rowStride, a.columnStride, b.rowStride, b.columnStride,
   );
   return sum;
 }
 
 /** Replaces each value by ln max(value, floor). */
 export function logarithm(values: Float32Array, floor: number): Float32Array {
-  runKernel('logarithm', 1, values, values.length, floor);
+  kernels.logarithm(values, values.length, floor);
   return values;
 }
 

@@ -1,18 +1,18 @@
-import { runKernel } from './runtime.js';
+import { kernels } from './bindings.js';
 
 // Score matrices have a row for each mixture and a column for each frame. The column count is a multiple of 4.
 
 /** Turns each column of log scores into shares that sum to 1, and returns each column's ln Σ exp. */
 export function softmaxColumns(scores: Float32Array, columns: number): Float32Array {
   const totals = new Float32Array(columns);
-  runKernel('softmaxColumns', 2, scores, totals, scores.length / columns, columns);
+  kernels.softmaxColumns(scores, totals, scores.length / columns, columns);
   return totals;
 }
 
 /** The rows of each column's highest scores, best first: `count` (at most 16) × `columns`, from at most 1,024 rows. */
 export function bestRows(scores: Float32Array, columns: number, count: number): Int32Array {
   const best = new Int32Array(count * columns);
-  runKernel('bestRows', 1, best, scores, scores.length / columns, columns, count);
+  kernels.bestRows(best, scores, scores.length / columns, columns, count);
   return best;
 }
 
@@ -25,6 +25,6 @@ export function scoreSelected(
 ): Float32Array {
   const columns = frames.length / width;
   const scores = new Float32Array(selected.length);
-  runKernel('scoreSelected', 1, scores, selected, mixtures, frames, selected.length / columns, columns, width);
+  kernels.scoreSelected(scores, selected, mixtures, frames, selected.length / columns, columns, width);
   return scores;
 }

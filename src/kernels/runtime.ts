@@ -1,16 +1,11 @@
 import { readFileSync } from 'node:fs';
 
-type Kernel = (...parameters: number[]) => number;
 type Argument = number | Float32Array | Int32Array | Uint8Array;
 
 // The same relative path holds from src/ and from dist/.
 const binary = readFileSync(new URL('../../dist/kernels.wasm', import.meta.url));
-const { memory, ...kernels } = new WebAssembly.Instance(new WebAssembly.Module(binary)).exports as Record<
-  string,
-  Kernel
-> & {
-  memory: WebAssembly.Memory;
-};
+const exported = new WebAssembly.Instance(new WebAssembly.Module(binary)).exports;
+const memory = exported.memory as WebAssembly.Memory;
 
 // Each thread's memory has a fixed size, so that views of it stay valid; pages cost nothing until they are used.
 // After the kernels' own data come the weights kept by `resident`, and then a stack of temporary arrays.
@@ -29,22 +24,25 @@ let residentTop = residentStart;
 let residents = new WeakMap<Int32Array, Int32Array>();
 
 /**
- * Runs a kernel of src/kernels/assembly. Arrays become pointers. Those outside the kernels' memory are copied in, and
- * of these the ones among the first `written` arguments, which are not bytes, are copied back.
+ * A kernel as a function whose arrays become pointers. Those outside the kernels' memory are copied in, and of these the
+ * ones among the first `written` arguments, which are not bytes, are copied back.
  */
-export function runKernel(name: string, written: number, ...args: Argument[]): number {
-  const top = stackTop;
-  const parameters: number[] = [];
-  for (const arg of args) parameters.push(typeof arg === 'number' ? arg : addressOf(arg));
-  const result = kernels[name](...parameters);
-  for (let index = 0; index < written; index++) {
-    const arg = args[index] as Float32Array | Int32Array;
-    const start = parameters[index] / 4;
-    if (arg.buffer !== buffer)
-      arg.set((arg instanceof Int32Array ? integers : floats).subarray(start, start + arg.length));
-  }
-  stackTop = top;
-  return result;
+export function bind<Arguments extends Argument[], Result = void>(name: string, written: number) {
+  const kernel = exported[name] as (...parameters: number[]) => Result;
+  return (...args: Arguments): Result => {
+    const top = stackTop;
+    const parameters: number[] = [];
+    for (const arg of args) parameters.push(typeof arg === 'number' ? arg : addressOf(arg));
+    const result = kernel(...parameters);
+    for (let index = 0; index < written; index++) {
+      const arg = args[index] as Float32Array | Int32Array;
+      const start = parameters[index] / 4;
+      if (arg.buffer !== buffer)
+        arg.set((arg instanceof Int32Array ? integers : floats).subarray(start, start + arg.length));
+    }
+    stackTop = top;
+    return result;
+  };
 }
 
 function addressOf(array: Exclude<Argument, number>): number {
@@ -67,14 +65,15 @@ export function withTemporaries<T>(work: () => T): T {
   }
 }
 
-/** An array for a result: temporary inside `withTemporaries`, ordinary outside. */
+/** Zeros that last until the innermost `withTemporaries` returns. Whatever must last longer is a copy, made by `slice`. */
 export function temporary(length: number): Float32Array {
-  return openScopes > 0 ? unfilledTemporary(length).fill(0) : new Float32Array(length);
+  return unfilledTemporary(length).fill(0);
 }
 
 /** As `temporary`, for a result whose every value is about to be written. */
 export function unfilledTemporary(length: number): Float32Array {
-  return openScopes > 0 ? new Float32Array(buffer, reserve(length) * 4, length) : new Float32Array(length);
+  if (openScopes === 0) throw new Error('A temporary array can be made only inside withTemporaries.');
+  return new Float32Array(buffer, reserve(length) * 4, length);
 }
 
 /** A copy, inside the kernels' memory, of weights that never change. Use it at once: a later call may displace it. */

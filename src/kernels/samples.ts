@@ -1,4 +1,5 @@
-import { runKernel, unfilledTemporary } from './runtime.js';
+import { kernels } from './bindings.js';
+import { unfilledTemporary } from './runtime.js';
 
 // The loops that every sample of a recording passes through, at its own rate.
 
@@ -9,7 +10,7 @@ const PIECE_SAMPLES = 1 << 14;
 export function decodeIntegers(samples: Float32Array, bytes: Uint8Array, width: number): void {
   for (let at = 0; at < samples.length; at += PIECE_SAMPLES) {
     const piece = samples.subarray(at, at + PIECE_SAMPLES);
-    runKernel('decodeIntegers', 1, piece, bytes.subarray(at * width, (at + piece.length) * width), piece.length, width);
+    kernels.decodeIntegers(piece, bytes.subarray(at * width, (at + piece.length) * width), piece.length, width);
   }
 }
 
@@ -18,7 +19,7 @@ export function peakOf(values: Float32Array): number {
   let peak = 0;
   for (let at = 0; at < values.length; at += PIECE_SAMPLES) {
     const piece = values.subarray(at, at + PIECE_SAMPLES);
-    peak = Math.max(peak, runKernel('peakOf', 0, piece, piece.length));
+    peak = Math.max(peak, kernels.peakOf(piece, piece.length));
   }
   return peak;
 }
@@ -28,7 +29,7 @@ export function deinterleave(samples: Float32Array, channels: number): Float32Ar
   if (channels === 1) return [samples];
   const frames = Math.floor(samples.length / channels);
   const all = unfilledTemporary(frames * channels);
-  runKernel('transpose', 1, all, samples, frames, channels);
+  kernels.transpose(all, samples, frames, channels);
   return Array.from({ length: channels }, (_, channel) => all.subarray(channel * frames, (channel + 1) * frames));
 }
 
@@ -37,12 +38,12 @@ export function scatter(x: Float32Array, y: Float32Array): { xx: number; xy: num
   const count = x.length & ~3;
   if (count === 0) return { xx: 0, xy: 0, yy: 0 };
   const sums = unfilledTemporary(5);
-  runKernel('sumProducts', 1, sums, x, y, count);
+  kernels.sumProducts(sums, x, y, count);
   const [sumX, sumY, xx, xy, yy] = sums;
   return { xx: xx - (sumX * sumX) / count, xy: xy - (sumX * sumY) / count, yy: yy - (sumY * sumY) / count };
 }
 
 /** x = a·x + b·y */
 export function blend(a: number, x: Float32Array, b: number, y: Float32Array): void {
-  runKernel('blend', 1, x, y, x.length, a, b);
+  kernels.blend(x, y, x.length, a, b);
 }

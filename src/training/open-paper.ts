@@ -1,7 +1,8 @@
-import { DIMENSIONS, SAMPLE_RATES, Segmenter, type Stretch } from '../diarizers/open-paper/segmenter.js';
+import { DIMENSIONS, SAMPLE_RATES, Segmenter } from '../diarizers/open-paper/segmenter.js';
 import { WhospokeError } from '../errors.js';
 import { FRAMES_PER_SECOND } from '../features/filter-bank.js';
 import { seededRandom } from '../kernels/random.js';
+import { withTemporaries } from '../kernels/runtime.js';
 import type { Band, OpenPaperModel } from '../models/model.js';
 import { trainGmm } from './em.js';
 import type { Recording } from './manifest.js';
@@ -40,9 +41,12 @@ export async function sampleFrames(
     report(index / recordings.length, `reading ${index + 1} of ${recordings.length}`);
     if (label === 'speech') continue;
     const segmenter = new Segmenter(band, SEGMENT_SECONDS);
-    const keep = ({ loud, features }: Stretch): void => pools[loud ? label : 'garbage'].add(features);
-    for await (const samples of readMono(path, SAMPLE_RATES[band])) segmenter.push(samples).forEach(keep);
-    segmenter.push(new Float32Array(), true).forEach(keep);
+    const hear = (samples: Float32Array, last?: boolean): void => {
+      for (const { loud, features } of withTemporaries(() => segmenter.push(samples, last)))
+        pools[loud ? label : 'garbage'].add(features);
+    };
+    for await (const samples of readMono(path, SAMPLE_RATES[band])) hear(samples);
+    hear(new Float32Array(), true);
   }
   return { band, rows: { male: male.rows, female: female.rows, garbage: garbage.rows } };
 }

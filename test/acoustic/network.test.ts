@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Network, outputsOf, spanOf } from '../../src/acoustic/network.js';
-import { Chance } from '../../src/training/tuned/chance.js';
+import { temporary, withTemporaries } from '../../src/kernels/runtime.js';
 import { Learner, LearningLayer } from '../../src/training/tuned/learner.js';
+import { RandomDraws } from '../../src/training/tuned/random-draws.js';
 import { largestDifference, noise, sum } from '../support/signals.js';
+import { scoped } from '../support/temporaries.js';
 
 const shapes = [
   { inputs: 12, taps: 4, dilation: 1, stride: 2, window: 6, shift: 2, channels: 8, rectified: true },
@@ -31,46 +33,66 @@ function plainLayer(input, layer) {
   });
 }
 
-test('a stream computes the plain convolutions, however it is cut', () => {
-  const input = noise(41 * 12);
-  const expected = layers.reduce(plainLayer, input);
-  fc.assert(
-    fc.property(fc.integer({ min: 1, max: 41 }), (rows) => {
-      const stream = new Network(layers).open();
-      const output = [];
-      for (let at = 0; at < input.length; at += 12 * rows) output.push(...stream(input.slice(at, at + 12 * rows)));
-      expect(largestDifference(output, expected)).toBeLessThan(0.01);
-    }),
-    { numRuns: 20 },
+test(
+  'a stream computes the plain convolutions, however it is cut',
+  scoped(() => {
+    const input = noise(41 * 12);
+    const expected = layers.reduce(plainLayer, input);
+    fc.assert(
+      fc.property(fc.integer({ min: 1, max: 41 }), (rows) => {
+        const stream = new Network(layers).open();
+        const output = [];
+        for (let at = 0; at < input.length; at += 12 * rows) output.push(...stream(input.slice(at, at + 12 * rows)));
+        expect(largestDifference(output, expected)).toBeLessThan(0.01);
+      }),
+      { numRuns: 20 },
+    );
+  }),
+);
+
+test('a network that was built among temporaries outlasts them', () => {
+  const outputOf = scoped((network) =>
+    network
+      .open()(noise(41 * 12))
+      .slice(),
   );
+  const network = withTemporaries(() => new Network(layers));
+  withTemporaries(() => temporary(10_000).fill(7));
+  expect(outputOf(network)).toEqual(outputOf(new Network(layers)));
 });
 
 test('spanOf gives the input that the first and each further row take', () => {
   expect(spanOf(shapes)).toEqual({ first: 12 * 12, next: 2 * 12 });
 });
 
-test.each(shapes)("a layer's gradient is that of its loss (window $window)", (shape) => {
-  const layer = new LearningLayer(shape, 1, new Chance(0));
-  const input = noise(60 * shape.inputs);
-  const pull = noise(layer.forward(input).length, 5);
-  const gradient = layer.backward(pull.slice(), 0, true);
-  const loss = (step) => {
-    const output = layer.forward(input.map((x, at) => x + step * gradient[at]));
-    return sum(pull.length, (at) => pull[at] * output[at]);
-  };
-  expect((loss(0.01) - loss(-0.01)) / 0.02 / sum(gradient.length, (at) => gradient[at] ** 2)).toBeCloseTo(1, 1);
-});
+test.each(shapes)(
+  "a layer's gradient is that of its loss (window $window)",
+  scoped((shape) => {
+    const layer = new LearningLayer(shape, 1, new RandomDraws(0));
+    const input = noise(60 * shape.inputs);
+    const pull = noise(layer.forward(input).length, 5);
+    const gradient = layer.backward(pull.slice(), 0, true);
+    const loss = (step) => {
+      const output = layer.forward(input.map((x, at) => x + step * gradient[at]));
+      return sum(pull.length, (at) => pull[at] * output[at]);
+    };
+    expect((loss(0.01) - loss(-0.01)) / 0.02 / sum(gradient.length, (at) => gradient[at] ** 2)).toBeCloseTo(1, 1);
+  }),
+);
 
-test('a learner fits a target, and its finished layers compute what it did', () => {
-  const learner = new Learner(shapes, 1, new Chance(0));
-  const input = noise(400 * 12).map((x) => x + 2);
-  const target = new Network(layers).open()(input);
-  const errorsOf = (output) => output.map((value, at) => value - target[at]);
-  const lossOf = (output) => sum(target.length, (at) => (output[at] - target[at]) ** 2);
-  const before = lossOf(learner.forward(input));
-  for (let step = 0; step < 600; step++)
-    learner.learn(errorsOf(learner.forward(input)), 0.02 * Math.max(0, 1 - step / 400));
-  const after = lossOf(learner.forward(input));
-  expect(after).toBeLessThan(before / 30);
-  expect(lossOf(new Network(learner.finished()).open()(input)) / after).toBeCloseTo(1, 1);
-});
+test(
+  'a learner fits a target, and its finished layers compute what it did',
+  scoped(() => {
+    const learner = new Learner(shapes, 1, new RandomDraws(0));
+    const input = noise(400 * 12).map((x) => x + 2);
+    const target = new Network(layers).open()(input);
+    const errorsOf = (output) => output.map((value, at) => value - target[at]);
+    const lossOf = (output) => sum(target.length, (at) => (output[at] - target[at]) ** 2);
+    const before = lossOf(learner.forward(input));
+    for (let step = 0; step < 600; step++)
+      withTemporaries(() => learner.learn(errorsOf(learner.forward(input)), 0.02 * Math.max(0, 1 - step / 400)));
+    const after = lossOf(learner.forward(input));
+    expect(after).toBeLessThan(before / 30);
+    expect(lossOf(new Network(learner.finished()).open()(input)) / after).toBeCloseTo(1, 1);
+  }),
+);

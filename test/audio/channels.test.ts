@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { MixDown } from '../../src/audio/channels.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { added, interleaved, joined, noise, RATE } from '../support/calls.js';
 
 function mix(...channels) {
@@ -7,7 +8,7 @@ function mix(...channels) {
   const block = 800 * channels.length;
   return joined(
     ...Array.from({ length: samples.length / block }, (_, i) =>
-      mixDown.push(samples.subarray(i * block, (i + 1) * block)),
+      withTemporaries(() => mixDown.push(samples.subarray(i * block, (i + 1) * block)).slice()),
     ),
   );
 }

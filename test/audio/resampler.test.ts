@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Resampler } from '../../src/audio/resampler.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { largestDifference, noise, sine } from '../support/signals.js';
+
+const pushed = (resampler, samples) => withTemporaries(() => resampler.push(samples).slice());
 
 const conversions = [
   [8000, 16000],
@@ -14,7 +17,7 @@ const conversions = [
 ];
 
 test.each(conversions)('a tone keeps its size and timing from %i to %i Hz', (from, to) => {
-  const output = new Resampler(from, to).push(sine(3000, from, 0.2));
+  const output = pushed(new Resampler(from, to), sine(3000, from, 0.2));
   expect(output.length).toBeGreaterThan(0.196 * to);
   expect(largestDifference(output.subarray(100), sine(3000, to, 0.2).subarray(100, output.length))).toBeLessThan(0.003);
 });
@@ -22,13 +25,13 @@ test.each(conversions)('a tone keeps its size and timing from %i to %i Hz', (fro
 test.each(conversions.filter(([from, to]) => from > to))(
   'from %i to %i Hz, a tone that would alias is 60 dB down',
   (from, to) => {
-    const output = new Resampler(from, to).push(sine(0.51 * to, from, 0.2));
+    const output = pushed(new Resampler(from, to), sine(0.51 * to, from, 0.2));
     expect(Math.max(...output.subarray(100).map(Math.abs))).toBeLessThan(0.001);
   },
 );
 
 test('a DC offset passes with no click at the start', () => {
-  const output = new Resampler(44100, 16000).push(new Float32Array(2000).fill(0.3));
+  const output = pushed(new Resampler(44100, 16000), new Float32Array(2000).fill(0.3));
   expect(
     largestDifference(
       output,
@@ -46,8 +49,9 @@ test('how the input is cut changes nothing', () => {
       (rate, size) => {
         const resampler = new Resampler(rate, 16000);
         const pieces = [];
-        for (let at = 0; at < input.length; at += size) pieces.push(...resampler.push(input.subarray(at, at + size)));
-        expect(largestDifference(pieces, new Resampler(rate, 16000).push(input))).toBe(0);
+        for (let at = 0; at < input.length; at += size)
+          pieces.push(...pushed(resampler, input.subarray(at, at + size)));
+        expect(largestDifference(pieces, pushed(new Resampler(rate, 16000), input))).toBe(0);
       },
     ),
     { numRuns: 30 },

@@ -58,7 +58,7 @@ test('speech of unknown gender trains the networks, and is passed over by the GM
   };
   const [more, fewer] = [await train('unknown.csv', '--steps', '1'), await train('--steps', '1')];
   expect(more.card.data).toBe('5 recordings of 4 speakers, and 1 of garbage');
-  expect(more.voice.layers[0].weights).not.toEqual(fewer.voice.layers[0].weights);
+  expect(more.embedding.layers[0].weights).not.toEqual(fewer.embedding.layers[0].weights);
   expect((await train('unknown.csv', '--mixtures', '2')).male).toEqual((await train('--mixtures', '2')).male);
 }, 60_000);
 

@@ -4,6 +4,7 @@ import { Gmm } from '../../src/acoustic/gmm.js';
 import { Segmenter } from '../../src/diarizers/open-paper/segmenter.js';
 import { Speakers } from '../../src/diarizers/open-paper/speakers.js';
 import { diarizeFile, Timeline } from '../../src/index.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { MAX_SPEAKERS } from '../../src/protocol/options.js';
 import { ratesOf, scoreRecording } from '../../src/timeline/score.js';
 import { sampleTurns as reference, samplePath } from '../support/sample.js';
@@ -47,7 +48,7 @@ const saying = (value) =>
 
 test("the paper's Figure 1: a man, garbage, a woman, and the man again", () => {
   const speakers = new Speakers(toyModel(), { tau: 135, new_speakers: true });
-  expect([-400, -9000, 400, -400].map((value) => speakers.assign(saying(value)))).toMatchObject([
+  expect([-400, -9000, 400, -400].map((value) => withTemporaries(() => speakers.assign(saying(value))))).toMatchObject([
     { number: 0, gender: 'male' },
     undefined,
     { number: 1, gender: 'female' },
@@ -57,7 +58,10 @@ test("the paper's Figure 1: a man, garbage, a woman, and the man again", () => {
 
 test('past the cap, a new voice goes to the likeliest speaker', () => {
   const speakers = new Speakers(toyModel(), { tau: 0.001, new_speakers: true });
-  const numbers = Array.from({ length: MAX_SPEAKERS + 2 }, (_, index) => speakers.assign(saying(5 * index))?.number);
+  const numbers = Array.from(
+    { length: MAX_SPEAKERS + 2 },
+    (_, index) => withTemporaries(() => speakers.assign(saying(5 * index)))?.number,
+  );
   expect(numbers).toEqual([...Array(MAX_SPEAKERS).keys(), MAX_SPEAKERS - 1, MAX_SPEAKERS - 1]);
 });
 
@@ -65,7 +69,7 @@ test.each([0.5, 1, 2, 3])('stretches leave no holes, and segments last at most %
   // Bursts of a quarter of a second, then a long pause, and a click that is too short to be a segment.
   const loud = (seconds) => (seconds > 1 && seconds < 8 && seconds % 0.3 < 0.25) || (seconds > 10 && seconds < 10.05);
   const samples = noise(12 * 16000).map((value, n) => value * (loud(n / 16000) ? 0.3 : 0.001));
-  const stretches = new Segmenter('wideband', longest).push(samples, true);
+  const stretches = withTemporaries(() => new Segmenter('wideband', longest).push(samples, true));
   const segments = stretches.filter((stretch) => stretch.loud);
   expect(stretches.slice(1).map(({ startFrame }) => startFrame)).toEqual(
     stretches.slice(0, -1).map(({ endFrame }) => endFrame),

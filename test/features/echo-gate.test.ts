@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { EchoGate } from '../../src/features/echo-gate.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { added, between, bleedOf, callOf, echoOf, RATE, scaled } from '../support/calls.js';
 import { segments } from '../support/segments.js';
 
@@ -8,7 +9,8 @@ const [near, far] = callOf(segments('john 0.5-8, ljspeech 9-16, john 13-22'), 23
 function gated(channels, blockSeconds = 0.05) {
   const gate = new EchoGate(channels.length, RATE);
   const outputs = channels.map((own) => own.slice());
-  for (let at = 0; at < 23; at += blockSeconds) gate.push(outputs.map((own) => between(own, at, at + blockSeconds)));
+  for (let at = 0; at < 23; at += blockSeconds)
+    withTemporaries(() => gate.push(outputs.map((own) => between(own, at, at + blockSeconds))));
   return outputs;
 }
 

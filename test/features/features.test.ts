@@ -3,6 +3,7 @@ import { Backlog } from '../../src/audio/backlog.js';
 import { Deltas } from '../../src/features/deltas.js';
 import { EnergyDetector } from '../../src/features/energy-detector.js';
 import { MFCC_WIDTH, Mfcc } from '../../src/features/mfcc.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { largestDifference, noise, sum } from '../support/signals.js';
 
 function plainMfcc(frame, { sampleRate, preEmphasis, bands, lowHertz, highHertz }, size) {
@@ -46,7 +47,7 @@ test.each([
   const samples = noise(0.08 * sampleRate).map((value) => 0.1 * value + 0.2);
   const backlog = new Backlog();
   backlog.append(samples);
-  const rows = new Mfcc(settings).analyse(backlog);
+  const rows = withTemporaries(() => new Mfcc(settings).analyse(backlog).slice());
   const [hop, length] = [sampleRate / 100, frameSeconds * sampleRate];
   const frames = Math.floor((samples.length - length) / hop) + 1;
   const expected = Array.from({ length: frames }, (_, f) =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { kernels } from '../../src/kernels/bindings.js';
 import { fftTables } from '../../src/kernels/fft.js';
-import { runKernel } from '../../src/kernels/runtime.js';
 import { largestDifference, noise, sum } from '../support/signals.js';
 
 test.each([4, 8, 16, 32, 256, 512])('each lane of a transform of size %i is its Fourier sum', (size) => {
@@ -16,6 +16,6 @@ test.each([4, 8, 16, 32, 256, 512])('each lane of a transform of size %i is its 
     }),
   );
   const points = input.map((_, at) => input[8 * order[at >> 3] + (at % 8)]);
-  runKernel('transform', 1, points, twiddles, size);
+  kernels.transform(points, twiddles, size);
   expect(largestDifference(points, expected)).toBeLessThan(2e-5);
 });

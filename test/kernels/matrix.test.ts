@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { logarithm, matrixOf, multiply, transposed } from '../../src/kernels/matrix.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { largestDifference, noise, sum } from '../support/signals.js';
 
 test('multiply adds the plain product, for any shape and either side transposed', () => {
@@ -23,7 +24,9 @@ test('multiply adds the plain product, for any shape and either side transposed'
 });
 
 test('shapes that do not fit are refused', () => {
-  expect(() => multiply(matrixOf(noise(6), 3), matrixOf(noise(4), 2))).toThrow('Cannot multiply 2×3 by 2×2');
+  expect(() => withTemporaries(() => multiply(matrixOf(noise(6), 3), matrixOf(noise(4), 2)))).toThrow(
+    'Cannot multiply 2×3 by 2×2',
+  );
 });
 
 test('logarithm is ln max(x, floor)', () => {

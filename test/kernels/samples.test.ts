@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { temporary, withTemporaries } from '../../src/kernels/runtime.js';
 import { blend, decodeIntegers, deinterleave, peakOf, scatter } from '../../src/kernels/samples.js';
 import { largestDifference, noise } from '../support/signals.js';
+import { scoped } from '../support/temporaries.js';
 
 /** Every remainder of a vector, and more than one piece. */
 const lengths = fc.oneof(fc.nat(20), fc.integer({ min: 16_380, max: 40_000 }));
@@ -35,16 +36,19 @@ test('the peak is found at any place, and NaN beats every number', () => {
   );
 });
 
-test('channels are taken apart', () => {
-  check(
-    fc.property(fc.nat(20), fc.integer({ min: 1, max: 16 }), (frames, channels) => {
-      const samples = noise(frames * channels);
-      expect(deinterleave(samples, channels)).toEqual(
-        Array.from({ length: channels }, (_, channel) => samples.filter((_, at) => at % channels === channel)),
-      );
-    }),
-  );
-});
+test(
+  'channels are taken apart',
+  scoped(() => {
+    check(
+      fc.property(fc.nat(20), fc.integer({ min: 1, max: 16 }), (frames, channels) => {
+        const samples = noise(frames * channels);
+        expect(deinterleave(samples, channels)).toEqual(
+          Array.from({ length: channels }, (_, channel) => samples.filter((_, at) => at % channels === channel)),
+        );
+      }),
+    );
+  }),
+);
 
 test('a blend leaves the array after its own alone', () => {
   withTemporaries(() => {
@@ -54,7 +58,10 @@ test('a blend leaves the array after its own alone', () => {
   });
 });
 
-test('scatter is about the means', () => {
-  const [x, y] = [Float32Array.of(101, 102, 103, 106), Float32Array.of(-4, -6, -8, -6)];
-  expect(scatter(x, y)).toEqual({ xx: 14, xy: -4, yy: 8 });
-});
+test(
+  'scatter is about the means',
+  scoped(() => {
+    const [x, y] = [Float32Array.of(101, 102, 103, 106), Float32Array.of(-4, -6, -8, -6)];
+    expect(scatter(x, y)).toEqual({ xx: 14, xy: -4, yy: 8 });
+  }),
+);

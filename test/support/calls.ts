@@ -1,5 +1,6 @@
 import { Resampler } from '../../src/audio/resampler.js';
 import { seededRandom } from '../../src/kernels/random.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { samplePcm, sampleTurns } from './sample.js';
 
 /** The rate of every signal here, unless it is `resampled`. */
@@ -71,7 +72,7 @@ export function interleaved(...channels: Float32Array[]) {
 }
 
 export function resampled(samples: Float32Array, rate: number, from = RATE) {
-  return new Resampler(from, rate).push(samples);
+  return withTemporaries(() => new Resampler(from, rate).push(samples).slice());
 }
 
 /** A call in which the sample's voices, `ljspeech` and `john`, take the turns given: each side alone, and their sum. */

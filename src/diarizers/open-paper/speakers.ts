@@ -14,13 +14,13 @@ export interface Identity {
   readonly gender: Gender;
 }
 
-interface Speaker extends Identity {
+interface AdaptedSpeaker extends Identity {
   gmm: Gmm;
 }
 
 /** The open set: the paper's maximum-likelihood choice among garbage, male, female and the speakers so far. */
 export class Speakers {
-  readonly #speakers: Speaker[] = [];
+  readonly #speakers: AdaptedSpeaker[] = [];
 
   constructor(
     private readonly model: OpenPaperModel,
@@ -48,7 +48,7 @@ export class Speakers {
   }
 
   /** A speaker's mixtures stay paired with those of the gender model it was copied from, which picks the few to score. */
-  #leader(frames: Frames, genders: Record<Gender, Alignment>): Speaker | undefined {
+  #leader(frames: Frames, genders: Record<Gender, Alignment>): AdaptedSpeaker | undefined {
     if (this.#speakers.length < 2) return this.#speakers.at(0);
     const selected: Partial<Record<Gender, Int32Array>> = {};
     const scores = this.#speakers.map(({ gmm, gender }) => {
@@ -58,13 +58,13 @@ export class Speakers {
     return this.#speakers[scores.indexOf(Math.max(...scores))];
   }
 
-  #create(gender: Gender): Speaker {
+  #create(gender: Gender): AdaptedSpeaker {
     const speaker = { number: this.#speakers.length, gender, gmm: this.model[gender] };
     this.#speakers.push(speaker);
     return speaker;
   }
 
-  #adapt(speaker: Speaker, alignment: Alignment, frames: Frames): Speaker {
+  #adapt(speaker: AdaptedSpeaker, alignment: Alignment, frames: Frames): AdaptedSpeaker {
     speaker.gmm = adapt(speaker.gmm, statisticsOf(alignment, frames), this.options.tau, this.model.varianceFloors);
     return speaker;
   }

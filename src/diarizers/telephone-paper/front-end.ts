@@ -29,7 +29,7 @@ export function sliceFrames({ features, decibels }: CallFrames, start: number, e
 }
 
 /** The telephone paper's features: 12 cepstra without c0, and their deltas if asked for. */
-export class FrontEnd {
+export class CallFrontEnd {
   readonly dimensions: number;
   readonly #samples = new Backlog();
   readonly #deltas: Deltas | undefined;

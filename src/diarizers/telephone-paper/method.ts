@@ -4,7 +4,7 @@ import { seededRandom } from '../../kernels/random.js';
 import type { Phase } from '../../protocol/events.js';
 import { MAX_ITS_SECONDS, type TelephonePaperOptions } from '../../protocol/options.js';
 import type { Label, Method, MethodEvent } from '../method.js';
-import { type CallFrames, FrontEnd, SAMPLE_RATE, sliceFrames } from './front-end.js';
+import { type CallFrames, CallFrontEnd, SAMPLE_RATE, sliceFrames } from './front-end.js';
 import { type CallModel, emissionsOf, NON_SPEECH, STEP_FRAMES, trainOnCall } from './stage-one.js';
 import { TrainingSet } from './training-set.js';
 
@@ -29,7 +29,7 @@ export class TelephonePaperMethod implements Method {
   readonly sampleRate = SAMPLE_RATE;
   readonly blockSeconds = 0.2;
   readonly modelId = null;
-  readonly #frontEnd: FrontEnd;
+  readonly #frontEnd: CallFrontEnd;
   readonly #itsFrames: number;
   readonly #minFrames: number;
   #state: State;
@@ -43,7 +43,7 @@ export class TelephonePaperMethod implements Method {
     private readonly options: TelephonePaperOptions,
     private readonly speakers: number,
   ) {
-    this.#frontEnd = new FrontEnd(options.deltas);
+    this.#frontEnd = new CallFrontEnd(options.deltas);
     this.#itsFrames = framesIn(options.its_seconds === 'all' ? MAX_ITS_SECONDS : options.its_seconds);
     this.#minFrames = framesIn(options.min_duration);
     this.#state = { phase: 'collecting', set: new TrainingSet(this.#frontEnd.dimensions) };
@@ -115,7 +115,7 @@ export class TelephonePaperMethod implements Method {
 
   #startFollowing(model: CallModel, set: TrainingSet): MethodEvent[] {
     const viterbi = new Viterbi(model.transitions, this.#minFrames);
-    const speakers = model.voices.map((speaker): MethodEvent => ({ type: 'speaker', speaker }));
+    const speakers = model.speakerStates.map((speaker): MethodEvent => ({ type: 'speaker', speaker }));
     return [this.#enter({ phase: 'following', model, viterbi, waiting: set.frames }), ...speakers];
   }
 

@@ -30,7 +30,7 @@ export interface CallModel {
   codebooks: Codebook[];
   transitions: number[][];
   /** The speakers' hyper-states, in the order in which they first speak. */
-  voices: number[];
+  speakerStates: number[];
 }
 
 export interface StageOneSettings {
@@ -69,7 +69,7 @@ export function* trainOnCall(
     const transitions = estimateTransitions(runs, states, minFrames);
     if (round === ROUNDS) {
       const order = new Set([...runs.map(({ state }) => state), ...codebooks.keys()]);
-      return { codebooks, transitions, voices: [...order].filter((state) => state !== NON_SPEECH) };
+      return { codebooks, transitions, speakerStates: [...order].filter((state) => state !== NON_SPEECH) };
     }
     const viterbi = new Viterbi(transitions, minFrames);
     for (let start = 0; start < frames.decibels.length; start += STEP_FRAMES) {

@@ -1,4 +1,3 @@
-export { multiplyCoarse, packCoarse } from './coarse';
 export { distortions, organise } from './codebook';
 export { transform } from './fft';
 export { filterBank } from './filter-bank';
@@ -6,5 +5,6 @@ export { activate, combine, gate, moments, movePatches } from './layer';
 export { logarithm } from './math';
 export { multiplyAdd } from './matrix';
 export { bestRows, scoreSelected, softmaxColumns } from './mixture';
+export { multiplyQuantised, packQuantised } from './quantised';
 export { resample } from './resample';
 export { blend, decodeIntegers, peakOf, sumProducts, transpose } from './samples';

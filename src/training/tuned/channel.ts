@@ -1,7 +1,7 @@
 import { Backlog } from '../../audio/backlog.js';
 import { filterBank, GainNormaliser, HOP, MEL_BANDS } from '../../features/spectrogram.js';
 import { temporary } from '../../kernels/runtime.js';
-import type { Chance } from './chance.js';
+import type { RandomDraws } from './random-draws.js';
 
 // What lies between a sound and the network: overload, then a microphone or a telephone line.
 
@@ -16,9 +16,9 @@ export function samplesFor(frames: number): number {
 }
 
 /** The filter bank's rows for a sound, now and then overdriven. */
-export function powersOf(sound: Float32Array, chance: Chance): Float32Array {
-  if (chance.of(0.1)) {
-    const drive = chance.scale(0.2, 1.5);
+export function powersOf(sound: Float32Array, random: RandomDraws): Float32Array {
+  if (random.chance(0.1)) {
+    const drive = random.logUniform(0.2, 1.5);
     for (let i = 0; i < sound.length; i++) sound[i] /= 1 + drive * Math.abs(sound[i]);
   }
   backlog.take(backlog.length);
@@ -27,11 +27,11 @@ export function powersOf(sound: Float32Array, chance: Chance): Float32Array {
 }
 
 /** A power gain for each band: an uneven response of about `rippleDecibels`, and the band limits of a line or a file. */
-export function anyResponse(chance: Chance, rippleDecibels: number, telephone: boolean): Float32Array {
-  const ripples = Array.from({ length: 8 }, (_, n) => (rippleDecibels * chance.normal()) / (1 + n / 2));
-  const low = telephone ? chance.scale(80, 400) : chance.scale(20, 200);
-  const high = telephone ? chance.between(3000, 3900) : chance.of(0.2) ? chance.between(4500, 7400) : 9000;
-  const [lowOrder, highOrder] = [chance.between(4, 12), chance.between(30, 120)];
+export function anyResponse(random: RandomDraws, rippleDecibels: number, telephone: boolean): Float32Array {
+  const ripples = Array.from({ length: 8 }, (_, n) => (rippleDecibels * random.normal()) / (1 + n / 2));
+  const low = telephone ? random.logUniform(80, 400) : random.logUniform(20, 200);
+  const high = telephone ? random.between(3000, 3900) : random.chance(0.2) ? random.between(4500, 7400) : 9000;
+  const [lowOrder, highOrder] = [random.between(4, 12), random.between(30, 120)];
   return Float32Array.from(CENTRES_HERTZ, (hertz, band) => {
     const decibels = ripples.reduce(
       (sum, size, n) => sum + size * Math.cos((Math.PI * (n + 1) * (band + 0.5)) / MEL_BANDS),
@@ -50,7 +50,7 @@ export function filtered(powers: Float32Array, response: Float32Array): Float32A
 }
 
 /** The network's input for some frames, as if the stream had lately been `louder` times as strong as their peak. */
-export function levelled(powers: Float32Array, louder: number): Float32Array {
+export function gainNormalised(powers: Float32Array, louder: number): Float32Array {
   const probe = new GainNormaliser();
   probe.push(powers);
   return new GainNormaliser(probe.peak * louder).push(powers);

@@ -20,14 +20,14 @@ export interface Phrase {
   end: number;
 }
 
-export interface Talker {
+export interface CorpusSpeaker {
   gender: Gender | undefined;
   phrases: Phrase[];
   seconds: number;
 }
 
 export interface Corpus {
-  talkers: Talker[];
+  speakers: CorpusSpeaker[];
   garbage: Clip[];
   /** The long pauses of the speech recordings: breaths, clicks and the noise of many rooms and microphones. */
   pauses: Phrase[];
@@ -37,7 +37,7 @@ export interface Corpus {
 const MAX_RECORDING_SECONDS = 600;
 /** About 4.6 GB of samples. */
 const MAX_CORPUS_HOURS = 40;
-const MIN_TALKER_SECONDS = 1.5;
+const MIN_SPEAKER_SECONDS = 1.5;
 const MIN_PAUSE_FRAMES = 12;
 const MIN_PHRASE_FRAMES = 15;
 /** A pause is kept as an example of non-speech only this far from any speech. */
@@ -61,18 +61,18 @@ export async function loadCorpus(
     { concurrency: availableParallelism() },
   );
 
-  const corpus: Corpus = { talkers: [], garbage: [], pauses: [] };
-  const talkers = new Map<string, Talker>();
-  for (const [index, { path, label, speaker }] of recordings.entries()) {
+  const corpus: Corpus = { speakers: [], garbage: [], pauses: [] };
+  const speakers = new Map<string, CorpusSpeaker>();
+  for (const [index, { path, label, speaker: name }] of recordings.entries()) {
     const { phrases, ...clip } = clips[index];
     if (!Number.isFinite(clip.gain)) continue;
     if (label === 'garbage') {
       corpus.garbage.push(clip);
       continue;
     }
-    const talker = talkers.get(speaker || path) ?? { gender: undefined, phrases: [], seconds: 0 };
-    if (label !== 'speech') talker.gender = label;
-    talkers.set(speaker || path, talker);
+    const speaker = speakers.get(name || path) ?? { gender: undefined, phrases: [], seconds: 0 };
+    if (label !== 'speech') speaker.gender = label;
+    speakers.set(name || path, speaker);
     let quietFrom = 0;
     for (const [start, end] of [...phrases, [clip.samples.length + PAUSE_MARGIN, 0]]) {
       if (start - quietFrom > 3 * PAUSE_MARGIN)
@@ -80,18 +80,17 @@ export async function loadCorpus(
       quietFrom = end + PAUSE_MARGIN;
     }
     for (const [start, end] of phrases) {
-      talker.phrases.push({ clip, start, end });
-      talker.seconds += (end - start) / SAMPLE_RATE;
+      speaker.phrases.push({ clip, start, end });
+      speaker.seconds += (end - start) / SAMPLE_RATE;
     }
   }
-  corpus.talkers = [...talkers.values()].filter(({ seconds }) => seconds >= MIN_TALKER_SECONDS);
+  corpus.speakers = [...speakers.values()].filter(({ seconds }) => seconds >= MIN_SPEAKER_SECONDS);
   return corpus;
 }
 
 async function loadClip(path: string): Promise<Clip & { phrases: number[][] }> {
   const chunks: Float32Array[] = [];
-  for await (const chunk of readMono(path, SAMPLE_RATE))
-    if (chunks.push(chunk.slice()) === MAX_RECORDING_SECONDS) break;
+  for await (const chunk of readMono(path, SAMPLE_RATE)) if (chunks.push(chunk) === MAX_RECORDING_SECONDS) break;
   const samples = toFullScale(chunks);
   const powers = framePowers(samples);
   const sorted = powers.toSorted();

@@ -1,10 +1,10 @@
 import { floorOf, type Layer, type LayerShape } from '../../acoustic/network.js';
-import { multiplyCoarse, pack } from '../../kernels/coarse.js';
 import { activate, addPatches, combine, gate, moments, patchesOf } from '../../kernels/layer.js';
 import { type Matrix, matrixOf, transposed } from '../../kernels/matrix.js';
+import { multiplyQuantised, pack } from '../../kernels/quantised.js';
 import { temporary } from '../../kernels/runtime.js';
-import type { Chance } from './chance.js';
 import { adam, muon, type Optimiser } from './optimisers.js';
+import type { RandomDraws } from './random-draws.js';
 
 /** The share of each batch in the running statistics. */
 const STATISTICS_MOMENTUM = 0.02;
@@ -30,12 +30,12 @@ export class LearningLayer {
   constructor(
     private readonly shape: LayerShape,
     weightDecay: number,
-    chance: Chance,
+    random: RandomDraws,
   ) {
     const { taps, window, channels } = shape;
     const spread = Math.sqrt((shape.rectified ? 2 : 1) / (taps * window));
     this.weights = matrixOf(
-      Float32Array.from({ length: taps * window * channels }, () => spread * chance.normal()),
+      Float32Array.from({ length: taps * window * channels }, () => spread * random.normal()),
       channels,
     );
     this.#biases = new Float32Array(channels);
@@ -47,7 +47,7 @@ export class LearningLayer {
   forward(input: Float32Array): Float32Array {
     const { shape } = this;
     const patches = patchesOf(input, shape);
-    const sums = multiplyCoarse(patches, pack(this.weights));
+    const sums = multiplyQuantised(patches, pack(this.weights));
     const statistics = moments(sums, sums, shape.channels);
     const share = Math.max(STATISTICS_MOMENTUM, 1 / ++this.#batches);
     for (const name of ['means', 'products'] as const) {
@@ -75,9 +75,9 @@ export class LearningLayer {
     }
     const errors = matrixOf(gradient, shape.channels);
     const inputGradient = wanted
-      ? addPatches(temporary(inputLength), multiplyCoarse(errors, pack(transposed(this.weights))), shape)
+      ? addPatches(temporary(inputLength), multiplyQuantised(errors, pack(transposed(this.weights))), shape)
       : temporary(0);
-    this.#moveWeights(multiplyCoarse(transposed(patches), pack(errors)), rate);
+    this.#moveWeights(multiplyQuantised(transposed(patches), pack(errors)), rate);
     this.#moveBiases(means, 2 * rate);
     return inputGradient;
   }
@@ -105,8 +105,8 @@ export class LearningLayer {
 export class Learner {
   readonly #layers: LearningLayer[];
 
-  constructor(shapes: readonly LayerShape[], weightDecay: number, chance: Chance) {
-    this.#layers = shapes.map((shape) => new LearningLayer(shape, weightDecay, chance));
+  constructor(shapes: readonly LayerShape[], weightDecay: number, random: RandomDraws) {
+    this.#layers = shapes.map((shape) => new LearningLayer(shape, weightDecay, random));
   }
 
   forward(input: Float32Array): Float32Array {

@@ -1,63 +1,67 @@
 import { matrixOf, multiply, transposed } from '../../kernels/matrix.js';
 import { softmaxColumns } from '../../kernels/mixture.js';
 import { temporary } from '../../kernels/runtime.js';
-import type { Chance } from './chance.js';
+import type { RandomDraws } from './random-draws.js';
 
-const SHARPNESS = 14;
-/** How far one example turns its class's direction at the full rate. */
+/** Turns cosines into logits. */
+export const SCALE = 14;
+/** How far one example turns its class's centre at the full rate. */
 const CLASS_RATE = 0.6;
 
-/** Softmax over the cosines between a vector and a direction for each class, with a margin on the right class. */
+/** Additive margin softmax: over the cosines between an embedding and each class's centre, less a margin for the right class. */
 export class MarginLoss {
-  readonly #directions: Float32Array;
+  readonly #centres: Float32Array;
 
   constructor(
     classes: number,
     private readonly width: number,
-    chance: Chance,
+    random: RandomDraws,
   ) {
-    this.#directions = Float32Array.from({ length: classes * width }, () => chance.normal());
-    normaliseRows(this.#directions, width);
+    this.#centres = Float32Array.from({ length: classes * width }, () => random.normal());
+    normaliseRows(this.#centres, width);
   }
 
-  /** Turns the directions a step, and returns the mean loss and its gradient by `vectors`, which it normalises. */
+  /**
+   * Turns the centres a step, and normalises `embeddings`. Returns the mean loss, and the gradient by `embeddings` of the
+   * summed loss over `SCALE`; the optimisers ignore such a factor.
+   */
   learn(
-    vectors: Float32Array,
+    embeddings: Float32Array,
     classes: number[],
     margin: number,
     rate: number,
   ): { loss: number; gradient: Float32Array } {
     const { width } = this;
     const count = classes.length;
-    const lengths = normaliseRows(vectors, width);
-    const directions = matrixOf(this.#directions, width);
-    const sharpened = matrixOf(
-      vectors.map((value) => SHARPNESS * value),
+    const lengths = normaliseRows(embeddings, width);
+    const centres = matrixOf(this.#centres, width);
+    const scaled = matrixOf(
+      embeddings.map((value) => SCALE * value),
       width,
     );
-    const errors = multiply(directions, transposed(sharpened));
-    for (const [example, label] of classes.entries()) errors[label * count + example] -= SHARPNESS * margin;
+    const errors = multiply(centres, transposed(scaled));
+    for (const [example, label] of classes.entries()) errors[label * count + example] -= SCALE * margin;
     softmaxColumns(errors, count);
     let loss = 0;
     for (const [example, label] of classes.entries()) loss -= Math.log(errors[label * count + example]--) / count;
 
-    const pull = multiply(transposed(matrixOf(errors, count)), directions);
-    const gradient = temporary(vectors.length);
+    const pull = multiply(transposed(matrixOf(errors, count)), centres);
+    const gradient = temporary(embeddings.length);
     for (let example = 0, row = 0; example < count; example++, row += width) {
       // A change of length changes no cosine.
       let along = 0;
-      for (let at = row; at < row + width; at++) along += pull[at] * vectors[at];
-      for (let at = row; at < row + width; at++) gradient[at] = (pull[at] - along * vectors[at]) / lengths[example];
+      for (let at = row; at < row + width; at++) along += pull[at] * embeddings[at];
+      for (let at = row; at < row + width; at++) gradient[at] = (pull[at] - along * embeddings[at]) / lengths[example];
     }
     multiply(
       matrixOf(errors, count),
       matrixOf(
-        vectors.map((value) => -CLASS_RATE * rate * value),
+        embeddings.map((value) => -CLASS_RATE * rate * value),
         width,
       ),
-      this.#directions,
+      this.#centres,
     );
-    normaliseRows(this.#directions, width);
+    normaliseRows(this.#centres, width);
     return { loss, gradient };
   }
 }

@@ -1,5 +1,5 @@
-import { multiplyCoarse, pack } from '../../kernels/coarse.js';
 import { matrixOf, transposed } from '../../kernels/matrix.js';
+import { multiplyQuantised, pack } from '../../kernels/quantised.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 
 /** Moves its parameters against a gradient. At a `rate` of 1, each moves by about 1. */
@@ -53,13 +53,16 @@ function flattened(values: Float32Array, columns: number): Float32Array {
   const x = matrixOf(values, columns);
   const tall = x.rows >= columns;
   const size = Math.min(x.rows, columns);
-  const gram = matrixOf(tall ? multiplyCoarse(transposed(x), pack(x)) : multiplyCoarse(x, pack(transposed(x))), size);
-  const polynomial = multiplyCoarse(gram, pack(gram));
+  const gram = matrixOf(
+    tall ? multiplyQuantised(transposed(x), pack(x)) : multiplyQuantised(x, pack(transposed(x))),
+    size,
+  );
+  const polynomial = multiplyQuantised(gram, pack(gram));
   for (let i = 0; i < polynomial.length; i++) polynomial[i] = 2.0315 * polynomial[i] - 4.775 * gram.values[i];
   for (let i = 0; i < size; i++) polynomial[i * size + i] += 3.4445;
   return tall
-    ? multiplyCoarse(x, pack(matrixOf(polynomial, size)))
-    : multiplyCoarse(matrixOf(polynomial, size), pack(x));
+    ? multiplyQuantised(x, pack(matrixOf(polynomial, size)))
+    : multiplyQuantised(matrixOf(polynomial, size), pack(x));
 }
 
 /** A brief rise to 1, then a straight fall to 0 at the last step. */

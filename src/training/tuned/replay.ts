@@ -1,5 +1,5 @@
 import { withTemporaries } from '../../kernels/runtime.js';
-import type { Chance } from './chance.js';
+import type { RandomDraws } from './random-draws.js';
 
 /** Hands each example out several times, in random order, since making one costs about as much as learning from it. */
 export class Replay<Example> {
@@ -11,12 +11,12 @@ export class Replay<Example> {
     private readonly make: () => Example,
     private readonly capacity: number,
     private readonly uses: number,
-    private readonly chance: Chance,
+    private readonly random: RandomDraws,
   ) {}
 
   draw(): Example {
     const filling = this.#examples.length < this.capacity;
-    if (!filling && ++this.#draws % this.uses !== 0) return this.chance.pick(this.#examples);
+    if (!filling && ++this.#draws % this.uses !== 0) return this.random.pick(this.#examples);
     const example = withTemporaries(this.make);
     this.#examples[filling ? this.#examples.length : (this.#draws / this.uses) % this.capacity] = example;
     return example;

@@ -1,7 +1,8 @@
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
+import { kernels } from '../../kernels/bindings.js';
 import { fftTables } from '../../kernels/fft.js';
-import { runKernel, temporary, withTemporaries } from '../../kernels/runtime.js';
-import type { Chance } from './chance.js';
+import { temporary, withTemporaries } from '../../kernels/runtime.js';
+import type { RandomDraws } from './random-draws.js';
 
 /** Half a second of impulse response. */
 const TAPS = 8192;
@@ -10,17 +11,17 @@ const POINTS = 2 * TAPS;
 const PIECES = 8;
 const { twiddles, order } = fftTables(2 * POINTS);
 
-/** A made-up room with a talker at some place in it. */
+/** A made-up room with a speaker at some place in it. */
 export class Room {
   /** The spectrum of its impulse response, real and imaginary parts in turn. */
   readonly #spectrum = new Float32Array(2 * POINTS);
 
-  constructor(chance: Chance) {
-    const response = impulseResponse(chance);
+  constructor(random: RandomDraws) {
+    const response = impulseResponse(random);
     withTemporaries(() => {
       const points = temporary(POINTS * PIECES);
       for (let n = 0; n < TAPS; n++) points[order[n] * PIECES] = response[n] / POINTS;
-      runKernel('transform', 1, points, twiddles, 2 * POINTS);
+      kernels.transform(points, twiddles, 2 * POINTS);
       for (let k = 0; k < 2 * POINTS; k++) this.#spectrum[k] = points[4 * k];
     });
   }
@@ -40,7 +41,7 @@ export class Room {
       for (let piece = 0, at = n; piece < PIECES && at < signal.length; piece++, at += TAPS)
         points[order[n] * PIECES + piece] = signal[at];
     }
-    runKernel('transform', 1, points, twiddles, 2 * POINTS);
+    kernels.transform(points, twiddles, 2 * POINTS);
     // The inverse FFT is the forward one with real and imaginary parts swapped before and after.
     const product = temporary(POINTS * PIECES);
     for (let k = 0; k < POINTS; k++) {
@@ -51,7 +52,7 @@ export class Room {
         product[to] = points[from] * imaginary + points[from + 4] * real;
       }
     }
-    runKernel('transform', 1, product, twiddles, 2 * POINTS);
+    kernels.transform(product, twiddles, 2 * POINTS);
     for (let n = 0; n < POINTS; n++) {
       for (let piece = 0, at = n; piece < PIECES && at < heard.length; piece++, at += TAPS)
         heard[at] += product[n * PIECES + (piece ^ 4)];
@@ -60,15 +61,15 @@ export class Room {
 }
 
 /** The direct sound, then echoes that thicken into noise while they decay, the high frequencies first. */
-function impulseResponse(chance: Chance): Float32Array {
-  const decaySeconds = chance.scale(0.15, 0.9);
-  const echoGain = chance.gain(-12, 7);
+function impulseResponse(random: RandomDraws): Float32Array {
+  const decaySeconds = random.logUniform(0.15, 0.9);
+  const echoGain = random.gain(-12, 7);
   const response = new Float32Array(TAPS);
   let [smoothed, energy] = [0, 0];
-  for (let n = chance.below(100) + 10; n < TAPS; n++) {
+  for (let n = random.below(100) + 10; n < TAPS; n++) {
     const seconds = n / SAMPLE_RATE;
     const density = Math.min(1, 0.02 + (seconds / 0.05) ** 2);
-    const echo = chance.of(density) ? chance.between(-1, 1) / Math.sqrt(density) : 0;
+    const echo = random.chance(density) ? random.between(-1, 1) / Math.sqrt(density) : 0;
     smoothed += Math.max(0.3, 0.9 - (1.5 * seconds) / decaySeconds) * (echo - smoothed);
     response[n] = smoothed * 1000 ** (-seconds / decaySeconds);
     energy += response[n] ** 2;

@@ -12,7 +12,7 @@ type Plan = Partial<LayerShape> & Pick<LayerShape, 'channels'>;
 const FIRST: Plan = { taps: 4, stride: 2, window: 6, shift: 2, channels: 16 };
 
 /** Reads 0.22 s. */
-export const VOICE_SHAPES = stack([
+export const EMBEDDING_SHAPES = stack([
   FIRST,
   { taps: 2, stride: 2, window: 4 * 16, shift: 16, channels: 24 },
   { taps: 3, window: 3 * 24, shift: 2 * 24, channels: 24 },
@@ -23,7 +23,7 @@ export const VOICE_SHAPES = stack([
 ]);
 
 /** Reads 1.9 s. */
-export const ACTIVITY_SHAPES = stack([
+export const VAD_SHAPES = stack([
   FIRST,
   { taps: 2, stride: 2, window: 4 * 16, shift: 2 * 16, channels: 32 },
   { channels: 96 },

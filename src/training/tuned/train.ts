@@ -5,7 +5,7 @@ import type { TunedModel } from '../../models/model.js';
 import { DEFAULT_CALIBRATION, GENERAL_SETTINGS } from '../../models/settings.js';
 import type { Corpus } from './corpus.js';
 import { DELAYS } from './shapes.js';
-import type { Assignment, Trained } from './thread.js';
+import type { ThreadData, Trained } from './thread.js';
 
 const THREAD_ENTRY = new URL('../../../dist/training/tuned/thread.js', import.meta.url);
 
@@ -21,33 +21,33 @@ export async function trainTuned(
   steps: number | undefined,
   report: (share: number, label: string) => void,
 ): Promise<TunedModel> {
-  if (new Set(corpus.talkers.flatMap(({ gender }) => gender ?? [])).size < 2 || corpus.garbage.length === 0) {
+  if (new Set(corpus.speakers.flatMap(({ gender }) => gender ?? [])).size < 2 || corpus.garbage.length === 0) {
     throw new WhospokeError(
       'invalid_manifest',
       'Training needs the speech of a man and of a woman, and some garbage that is not silent.',
     );
   }
-  const seconds = corpus.talkers.reduce((sum, talker) => sum + talker.seconds, 0);
+  const seconds = corpus.speakers.reduce((sum, speaker) => sum + speaker.seconds, 0);
   const count = steps ?? Math.min(MAX_STEPS, Math.max(MIN_STEPS, Math.round(STEPS_PER_SECOND * seconds)));
-  const losses = { activity: 0, voice: 0 };
+  const losses = { vad: 0, embedding: 0 };
   const threads: Worker[] = [];
   let done = 0;
   const train = <Name extends keyof Trained>(network: Name): Promise<Trained[Name]> =>
     new Promise((resolve, reject) => {
-      const workerData: Assignment = { network, corpus, seed, steps: count };
+      const workerData: ThreadData = { network, corpus, seed, steps: count };
       const thread = new Worker(THREAD_ENTRY, { execArgv: [], workerData });
       threads.push(thread);
       thread.on('error', reject).on('message', (message: number | Trained[Name]) => {
         if (typeof message !== 'number') return resolve(message);
         losses[network] = message;
-        report(++done / count / 2, `loss: activity ${losses.activity.toFixed(2)}, voice ${losses.voice.toFixed(2)}`);
+        report(++done / count / 2, `loss: VAD ${losses.vad.toFixed(2)}, embedding ${losses.embedding.toFixed(2)}`);
       });
     });
   try {
-    const [activity, { layers, maleness }] = await Promise.all([train('activity'), train('voice')]);
+    const [vad, { layers, maleness }] = await Promise.all([train('vad'), train('embedding')]);
     return {
       kind: 'tuned',
-      vad: new Network(activity),
+      vad: new Network(vad),
       embedding: new Network(layers),
       delays: DELAYS,
       maleness,

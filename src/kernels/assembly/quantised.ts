@@ -13,7 +13,7 @@ const BLOCK_ROWS = 128;
 const block = memory.data(BLOCK_ROWS * PANEL_DEPTH * 4 + 16, 16);
 
 /** Rounds B into panels of 16 columns, each of the whole depth, and returns the size of one level. */
-export function packCoarse(
+export function packQuantised(
   panels: usize,
   b: usize,
   count: i32,
@@ -45,7 +45,7 @@ export function packCoarse(
 }
 
 /** C += A·B for a packed B. One of A's strides is 1, and if it is that of its columns, `inner` is a multiple of 8. */
-export function multiplyCoarse(
+export function multiplyQuantised(
   c: usize,
   a: usize,
   panels: usize,

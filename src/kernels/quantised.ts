@@ -1,9 +1,10 @@
+import { kernels } from './bindings.js';
 import type { Matrix } from './matrix.js';
-import { runKernel, temporary } from './runtime.js';
+import { temporary, withTemporaries } from './runtime.js';
 
 // Products with both sides rounded to 12 bits of their largest value: ample for a network, and twice as fast.
 
-/** The right side of a coarse product. */
+/** The right side of a quantised product. */
 export interface PackedMatrix {
   readonly panels: Int32Array;
   readonly rows: number;
@@ -11,15 +12,24 @@ export interface PackedMatrix {
   readonly level: number;
 }
 
+/** Its panels are temporary. */
 export function pack({ values, rows, columns, rowStride, columnStride }: Matrix): PackedMatrix {
   const { buffer, byteOffset, length } = temporary(Math.ceil(rows / 2) * Math.ceil(columns / 16) * 16);
   const panels = new Int32Array(buffer, byteOffset, length);
-  const level = runKernel('packCoarse', 1, panels, values, values.length, rows, columns, rowStride, columnStride);
+  const level = kernels.packQuantised(panels, values, values.length, rows, columns, rowStride, columnStride);
   return { panels, rows, columns, level };
 }
 
+/** As `pack`, for weights that are kept. */
+export function packLasting(matrix: Matrix): PackedMatrix {
+  return withTemporaries(() => {
+    const packed = pack(matrix);
+    return { ...packed, panels: packed.panels.slice() };
+  });
+}
+
 /** Adds a·b to `sum` and returns it. `a` is a transposed matrix, or has a multiple of 8 columns. */
-export function multiplyCoarse(a: Matrix, b: PackedMatrix, sum = temporary(a.rows * b.columns)): Float32Array {
+export function multiplyQuantised(a: Matrix, b: PackedMatrix, sum = temporary(a.rows * b.columns)): Float32Array {
   if (
     a.columns !== b.rows ||
     sum.length !== a.rows * b.columns ||
@@ -27,10 +37,10 @@ export function multiplyCoarse(a: Matrix, b: PackedMatrix, sum = temporary(a.row
   ) {
     throw new RangeError(`Cannot multiply ${a.rows}×${a.columns} by ${b.rows}×${b.columns} into ${sum.length}`);
   }
-  // biome-ignore format: grouped by meaning
-  runKernel(
-    'multiplyCoarse', 1, sum, a.values, b.panels, a.values.length,
-    a.rows, a.columns, b.columns, a.rowStride, a.columnStride, b.level,
+  // biome-ignore format: arrays, then sizes
+  kernels.multiplyQuantised(
+    sum, a.values, b.panels,
+    a.values.length, a.rows, a.columns, b.columns, a.rowStride, a.columnStride, b.level,
   );
   return sum;
 }

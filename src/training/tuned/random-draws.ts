@@ -1,24 +1,24 @@
 import { type Random, seededRandom } from '../../kernels/random.js';
 
 /** Seeded draws from the distributions that augmentation uses. */
-export class Chance {
-  readonly random: Random;
+export class RandomDraws {
+  /** From [0, 1). */
+  readonly uniform: Random;
 
   constructor(seed: number) {
-    this.random = seededRandom(seed);
+    this.uniform = seededRandom(seed);
   }
 
-  of(probability: number): boolean {
-    return this.random() < probability;
+  chance(probability: number): boolean {
+    return this.uniform() < probability;
   }
 
   between(low: number, high: number): number {
-    return low + (high - low) * this.random();
+    return low + (high - low) * this.uniform();
   }
 
-  /** Uniform in the logarithm. */
-  scale(low: number, high: number): number {
-    return low * (high / low) ** this.random();
+  logUniform(low: number, high: number): number {
+    return low * (high / low) ** this.uniform();
   }
 
   /** An amplitude gain, uniform in decibels. */
@@ -27,7 +27,7 @@ export class Chance {
   }
 
   below(count: number): number {
-    return Math.floor(this.random() * count);
+    return Math.floor(this.uniform() * count);
   }
 
   pick<T>(items: readonly T[]): T {
@@ -35,7 +35,7 @@ export class Chance {
   }
 
   normal(): number {
-    return Math.sqrt(-2 * Math.log(1 - this.random())) * Math.cos(2 * Math.PI * this.random());
+    return Math.sqrt(-2 * Math.log(1 - this.uniform())) * Math.cos(2 * Math.PI * this.uniform());
   }
 
   /** A function that draws items in proportion to their weights. */
@@ -43,7 +43,7 @@ export class Chance {
     let total = 0;
     const bounds = items.map((item) => (total += weightOf(item)));
     return () => {
-      const point = this.random() * total;
+      const point = this.uniform() * total;
       return items[bounds.findIndex((bound) => bound > point)];
     };
   }

@@ -1,35 +1,33 @@
 import { type Layer, Network } from '../../acoustic/network.js';
 import { dot, logistic } from '../../kernels/matrix.js';
 import { withTemporaries } from '../../kernels/runtime.js';
-import type { Chance } from './chance.js';
-import { anyResponse, filtered, levelled } from './channel.js';
-import type { Corpus } from './corpus.js';
+import type { Augmentation } from './augmentation.js';
+import { anyResponse, filtered, gainNormalised } from './channel.js';
+import { augmentedSpeech } from './embedding-network.js';
 import { EMBEDDING_WIDTH } from './shapes.js';
-import type { Sounds } from './sounds.js';
-import { recordVoice } from './voice-network.js';
 
 const MAX_EXAMPLES = 3000;
 const FRAMES = 600;
 const TELEPHONE_SHARE = 0.3;
 const GENDER_ROUNDS = 300;
 
-/** Shifts and scales a voice network so that voices lie around 0 at a length of about 1, and finds where men's lie. */
-export function calibrate(
+/** Shifts and scales the network so that embeddings lie around 0 at a length of about 1, and finds where men's lie. */
+export function normaliseEmbedding(
   layers: Layer[],
-  corpus: Corpus,
-  sounds: Sounds,
-  chance: Chance,
+  augmentation: Augmentation,
 ): { layers: Layer[]; maleness: Float32Array } {
-  const count = Math.min(MAX_EXAMPLES, 20 * corpus.talkers.length);
+  const { corpus, random } = augmentation;
+  const count = Math.min(MAX_EXAMPLES, 20 * corpus.speakers.length);
   const network = new Network(layers);
   const examples = Array.from({ length: count }, () =>
     withTemporaries(() => {
-      const talker = sounds.anyTalker();
-      const powers = recordVoice({ talker, speed: 100 }, FRAMES, sounds, chance);
-      const rows = network.open()(levelled(filtered(powers, anyResponse(chance, 1, chance.of(TELEPHONE_SHARE))), 1));
+      const speaker = augmentation.anySpeaker();
+      const powers = augmentedSpeech({ speaker, speed: 100 }, FRAMES, augmentation);
+      const response = anyResponse(random, 1, random.chance(TELEPHONE_SHARE));
+      const rows = network.open()(gainNormalised(filtered(powers, response), 1));
       const half = Math.floor(rows.length / EMBEDDING_WIDTH / 2) * EMBEDDING_WIDTH;
       return {
-        gender: talker.gender,
+        gender: speaker.gender,
         halves: [meanRow(rows.subarray(0, half)), meanRow(rows.subarray(-half))],
       };
     }),
@@ -37,7 +35,7 @@ export function calibrate(
   const centre = meanRow(Float32Array.from(examples.flatMap(({ halves }) => halves.flatMap((half) => [...half]))));
   for (const half of examples.flatMap(({ halves }) => halves))
     for (let d = 0; d < EMBEDDING_WIDTH; d++) half[d] -= centre[d];
-  // What two halves of a recording share is the voice, and not the words.
+  // What two halves of a recording share is the speaker, and not the words.
   const shared = examples.reduce((sum, { halves }) => sum + dot(halves[0], halves[1]), 0) / count;
   const scale = 1 / Math.sqrt(Math.max(shared, 1e-6));
 
@@ -57,12 +55,12 @@ export function calibrate(
   }
 
   const last = layers[layers.length - 1];
-  const calibrated = {
+  const normalised = {
     ...last,
     weights: last.weights.map((weight) => scale * weight),
     biases: last.biases.map((bias, d) => scale * (bias - centre[d])),
   };
-  return { layers: [...layers.slice(0, -1), calibrated], maleness };
+  return { layers: [...layers.slice(0, -1), normalised], maleness };
 }
 
 function meanRow(rows: Float32Array): Float32Array {

@@ -1,11 +1,11 @@
 import { Resampler } from '../../audio/resampler.js';
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
 import { temporary } from '../../kernels/runtime.js';
-import type { Chance } from './chance.js';
-import type { Clip, Corpus, Phrase, Talker } from './corpus.js';
+import type { Clip, Corpus, CorpusSpeaker, Phrase } from './corpus.js';
+import type { RandomDraws } from './random-draws.js';
 import { Room } from './room.js';
 
-/** A talker played faster or slower, in percent, sounds like another person, and counts as one. */
+/** Speed perturbation, in percent: a speaker played faster or slower sounds like another person, and counts as one. */
 export const SPEEDS = [100, 89, 112];
 const GARBAGE_SPEEDS = [100, 100, 60, 70, 80, 90, 110, 125, 140, 160];
 const ROOM_COUNT = 300;
@@ -13,45 +13,45 @@ const FADE_SAMPLES = 80;
 const CYCLE_POINTS = 1024;
 const VIBRATO_HERTZ = 5.5;
 
-export interface Voice {
-  talker: Talker;
+export interface PerturbedSpeaker {
+  speaker: CorpusSpeaker;
   speed: number;
 }
 
-/** Draws speech and noise from a corpus, each with its loud parts at a level of 1. */
-export class Sounds {
-  readonly anyTalker: () => Talker;
+/** Draws rooms, and speech and noise from a corpus. A sound is a temporary array with its loud parts at a level of 1. */
+export class Augmentation {
+  readonly anySpeaker: () => CorpusSpeaker;
   readonly #anyGarbage: () => Clip;
   readonly #rooms: Room[];
   readonly #white: Float32Array;
 
   constructor(
-    private readonly corpus: Corpus,
-    private readonly chance: Chance,
+    readonly corpus: Corpus,
+    readonly random: RandomDraws,
   ) {
     // Long recordings come up more often, but less than in proportion, and the genders equally often.
     const totals = { male: 0, female: 0 };
-    for (const { gender, seconds } of corpus.talkers) if (gender) totals[gender] += Math.sqrt(seconds);
-    this.anyTalker = chance.weighted(
-      corpus.talkers,
+    for (const { gender, seconds } of corpus.speakers) if (gender) totals[gender] += Math.sqrt(seconds);
+    this.anySpeaker = random.weighted(
+      corpus.speakers,
       ({ gender, seconds }) => Math.sqrt(seconds) / (gender ? totals[gender] : Math.max(totals.male, totals.female)),
     );
-    this.#anyGarbage = chance.weighted(corpus.garbage, ({ samples }) => samples.length ** 0.7);
-    this.#rooms = Array.from({ length: ROOM_COUNT }, () => new Room(chance));
-    this.#white = Float32Array.from({ length: 30 * SAMPLE_RATE }, () => chance.normal());
+    this.#anyGarbage = random.weighted(corpus.garbage, ({ samples }) => samples.length ** 0.7);
+    this.#rooms = Array.from({ length: ROOM_COUNT }, () => new Room(random));
+    this.#white = Float32Array.from({ length: 30 * SAMPLE_RATE }, () => random.normal());
   }
 
-  anyVoice(): Voice {
-    return { talker: this.anyTalker(), speed: this.chance.pick(SPEEDS) };
+  anyPerturbedSpeaker(): PerturbedSpeaker {
+    return { speaker: this.anySpeaker(), speed: this.random.pick(SPEEDS) };
   }
 
   anyRoom(): Room {
-    return this.chance.pick(this.#rooms);
+    return this.random.pick(this.#rooms);
   }
 
   /** Phrases in the order they were said, from any of them on, with pauses cut short. */
-  speech({ talker: { phrases }, speed }: Voice, length: number): Float32Array {
-    let index = this.chance.below(phrases.length);
+  speech({ speaker: { phrases }, speed }: PerturbedSpeaker, length: number): Float32Array {
+    let index = this.random.below(phrases.length);
     return this.#played(length, speed, () => phrases[index++ % phrases.length], 0.06 * SAMPLE_RATE);
   }
 
@@ -59,30 +59,30 @@ export class Sounds {
   garbage(length: number): Float32Array {
     const clip = this.#anyGarbage();
     const end = clip.samples.length;
-    let start = this.chance.below(Math.max(0, end - length));
+    let start = this.random.below(Math.max(0, end - length));
     const next = (): Phrase => {
       const piece = { clip, start, end };
       start = 0;
       return piece;
     };
-    return this.#played(length, this.chance.pick(GARBAGE_SPEEDS), next, 0);
+    return this.#played(length, this.random.pick(GARBAGE_SPEEDS), next, 0);
   }
 
   /** What microphones picked up between phrases, as far under 1 as it was under the speech. */
   pauses(length: number): Float32Array {
     const { pauses } = this.corpus;
     if (pauses.length === 0) return temporary(length);
-    let index = this.chance.below(pauses.length);
+    let index = this.random.below(pauses.length);
     return this.#played(length, 100, () => pauses[index++ % pauses.length], 0);
   }
 
   /** Steady noise, from white to brown. */
   hiss(length: number): Float32Array {
-    const pole = 1 - this.chance.scale(0.01, 1);
+    const pole = 1 - this.random.logUniform(0.01, 1);
     const gain = Math.sqrt(1 - pole * pole);
     const noise = temporary(length);
     const white = this.#white;
-    for (let i = 0, at = this.chance.below(white.length), value = 0; i < length; i++) {
+    for (let i = 0, at = this.random.below(white.length), value = 0; i < length; i++) {
       value = pole * value + gain * white[at];
       noise[i] = value;
       if (++at === white.length) at = 0;
@@ -92,23 +92,23 @@ export class Sounds {
 
   /** Tones as telephones make them (ringing, keys, beeps), or the harmonics of a hum. */
   tones(length: number): Float32Array {
-    const { chance } = this;
+    const { random } = this;
     const signal = temporary(length);
-    const hum = chance.of(0.3);
+    const hum = random.chance(0.3);
     const [on, off] = hum
       ? [length, 0]
-      : [chance.scale(0.06, 2), chance.scale(0.05, 3)].map((seconds) => Math.round(seconds * SAMPLE_RATE));
-    const base = chance.scale(50, 220);
+      : [random.logUniform(0.06, 2), random.logUniform(0.05, 3)].map((seconds) => Math.round(seconds * SAMPLE_RATE));
+    const base = random.logUniform(50, 220);
     const draw = (): number[] =>
-      Array.from({ length: hum ? 12 : 1 + chance.below(3) }, (_, n) =>
-        hum ? base * (n + 1) : chance.scale(300, 2000),
+      Array.from({ length: hum ? 12 : 1 + random.below(3) }, (_, n) =>
+        hum ? base * (n + 1) : random.logUniform(300, 2000),
       );
-    const fixed = chance.of(0.5) ? draw() : undefined;
+    const fixed = random.chance(0.5) ? draw() : undefined;
     for (let start = 0; start < length; start += on + off) {
       for (const hertz of fixed ?? draw()) {
         const angle = (2 * Math.PI * hertz) / SAMPLE_RATE;
         const twiceCosine = 2 * Math.cos(angle);
-        let [value, previous] = [chance.gain(hum ? -25 : -4, 0) * Math.sin(angle), 0];
+        let [value, previous] = [random.gain(hum ? -25 : -4, 0) * Math.sin(angle), 0];
         for (let i = start; i < Math.min(length, start + on); i++) {
           signal[i] += value;
           const next = twiceCosine * value - previous;
@@ -122,24 +122,24 @@ export class Sounds {
 
   /** A made-up tune on a made-up instrument, since a corpus has far fewer instruments than the world. */
   melody(length: number): Float32Array {
-    const { chance } = this;
+    const { random } = this;
     const partials = Array.from(
-      { length: 2 + chance.below(14) },
-      (_, n) => chance.gain(-20, 0) / (n + 1) ** chance.between(0.3, 1.5),
+      { length: 2 + random.below(14) },
+      (_, n) => random.gain(-20, 0) / (n + 1) ** random.between(0.3, 1.5),
     );
     const cycle = Float32Array.from({ length: CYCLE_POINTS }, (_, at) =>
       partials.reduce((sum, size, n) => sum + size * Math.sin((2 * Math.PI * (n + 1) * at) / CYCLE_POINTS), 0),
     );
     const gain = 1 / Math.hypot(...partials);
-    const [lowest, beat] = [chance.scale(55, 500), chance.scale(0.1, 0.7) * SAMPLE_RATE];
-    const rise = 1 / (chance.scale(0.003, 0.15) * SAMPLE_RATE);
-    const decay = 0.1 ** (1 / (chance.scale(0.15, 8) * SAMPLE_RATE));
-    const vibrato = chance.of(0.35) ? chance.between(0.003, 0.025) : 0;
+    const [lowest, beat] = [random.logUniform(55, 500), random.logUniform(0.1, 0.7) * SAMPLE_RATE];
+    const rise = 1 / (random.logUniform(0.003, 0.15) * SAMPLE_RATE);
+    const decay = 0.1 ** (1 / (random.logUniform(0.15, 8) * SAMPLE_RATE));
+    const vibrato = random.chance(0.35) ? random.between(0.003, 0.025) : 0;
     const signal = temporary(length);
-    for (let start = 0; start < length; start += Math.round(beat * chance.pick([0.5, 1, 1, 2]))) {
-      const count = Math.min(length - start, Math.round(beat * chance.pick([0.5, 1, 1, 2, 3])));
-      const pitch = (lowest * 2 ** (chance.below(18) / 12) * CYCLE_POINTS) / SAMPLE_RATE;
-      let size = gain * chance.gain(-8, 0);
+    for (let start = 0; start < length; start += Math.round(beat * random.pick([0.5, 1, 1, 2]))) {
+      const count = Math.min(length - start, Math.round(beat * random.pick([0.5, 1, 1, 2, 3])));
+      const pitch = (lowest * 2 ** (random.below(18) / 12) * CYCLE_POINTS) / SAMPLE_RATE;
+      let size = gain * random.gain(-8, 0);
       for (let i = 0, phase = 0, advance = pitch; i < count; i++, phase += advance, size *= decay) {
         if (i % 64 === 0) advance = pitch * (1 + vibrato * Math.sin((2 * Math.PI * VIBRATO_HERTZ * i) / SAMPLE_RATE));
         signal[start + i] += size * Math.min(1, i * rise, (count - i) * rise) * cycle[phase & (CYCLE_POINTS - 1)];
@@ -150,11 +150,11 @@ export class Sounds {
 
   /** Noise around one frequency that swells and dies, as a breath, a rustle or a knock on the microphone does. */
   gust(length: number): Float32Array {
-    const { chance } = this;
+    const { random } = this;
     const noise = this.hiss(length);
-    const radius = 1 - chance.scale(0.01, 0.5);
-    const feedback = 2 * radius * Math.cos((2 * Math.PI * chance.scale(40, 5000)) / SAMPLE_RATE);
-    const crest = length * chance.scale(0.01, 0.5);
+    const radius = 1 - random.logUniform(0.01, 0.5);
+    const feedback = 2 * radius * Math.cos((2 * Math.PI * random.logUniform(40, 5000)) / SAMPLE_RATE);
+    const crest = length * random.logUniform(0.01, 0.5);
     let energy = 1e-9;
     for (let i = 0, value = 0, previous = 0; i < length; i++) {
       const next = noise[i] + feedback * value - radius * radius * previous;
