@@ -19,7 +19,10 @@ export type MethodEvent =
   /** Replaces the labels between `from` and `to`. Ranges leave no holes, and reach the end of the audio. */
   | { type: 'labels'; from: number; to: number; settledTo: number; labels: Label[] };
 
-/** A way to diarize one channel. `Pipeline` puts channels, resampling, ids and the result around it. */
+/**
+ * A way to diarize one channel. `Pipeline` puts channels, resampling, ids and the result around it. Each call runs among
+ * temporaries, so the method copies what it keeps of `samples` and of any kernel's result, even until its next step.
+ */
 export interface Method {
   /** The rate of the samples it takes. */
   readonly sampleRate: number;
@@ -31,7 +34,6 @@ export interface Method {
   readonly busy: boolean;
   /** Set while it is busy and the next `step` needs what is being worked out elsewhere. It never rejects. */
   readonly waiting?: Promise<void>;
-  /** Runs among temporaries: the method copies what it keeps of `samples`, and of any kernel's result. */
   push(samples: Float32Array): MethodEvent[];
   /** The audio stopped at `duration` seconds. */
   end(duration: number): MethodEvent[];

@@ -65,10 +65,8 @@ export abstract class TunedMethod implements Method {
   abstract push(samples: Float32Array): MethodEvent[];
 
   end(duration: number): MethodEvent[] {
-    withTemporaries(() => {
-      const speech = this.detector.push(this.frontEnd.push(temporary(FLUSH_SECONDS * SAMPLE_RATE)));
-      this.reporter.merge(this.clustering.add(speech));
-    });
+    const speech = this.detector.push(this.frontEnd.push(temporary(FLUSH_SECONDS * SAMPLE_RATE)));
+    this.reporter.merge(this.clustering.add(speech));
     this.work = this.conclude(duration, true);
     return this.reporter.takeEvents();
   }
