@@ -2,8 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Command } from 'commander';
 import { WhospokeError } from '../errors.js';
-import { clusterOf } from '../server/cluster-settings.js';
-import { resolveSettings, storeSettingsSchema } from '../server/settings.js';
+import { clusterOf } from '../server/settings/cluster-settings.js';
+import { resolveSettings, storeSettingsSchema } from '../server/settings/settings.js';
 import { StoreUnavailable } from '../store/faults.js';
 import { addFlags, readFlags } from './flags.js';
 

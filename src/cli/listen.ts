@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import type { Settings } from '../server/settings.js';
+import type { Settings } from '../server/settings/settings.js';
 
 /** Twice what an orderly close takes at most. A request to a silent database or bucket can take many minutes. */
 const CLUSTER_CLOSE_MILLISECONDS = 10_000;

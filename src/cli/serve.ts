@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { WhospokeError } from '../errors.js';
-import { resolveSettings, settingsSchema } from '../server/settings.js';
+import { resolveSettings, settingsSchema } from '../server/settings/settings.js';
 import { addFlags, readFlags } from './flags.js';
 import { listenUntilSignal } from './listen.js';
 

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { resolveSettings, workerSettingsSchema } from '../server/settings.js';
+import { resolveSettings, workerSettingsSchema } from '../server/settings/settings.js';
 import { addFlags, readFlags } from './flags.js';
 import { listenUntilSignal } from './listen.js';
 

@@ -10,7 +10,7 @@ import { AudioBucket } from '../store/s3-audio.js';
 import { prepareSharedStore, sharedDatabase } from '../store/shared-store.js';
 import { Store } from '../store/store.js';
 import { inTurn } from '../store/transactions.js';
-import type { Cluster } from './cluster-settings.js';
+import type { Cluster } from './settings/cluster-settings.js';
 
 /** Opens the cluster's store and queues, making them if this is its first node. Close the queues before the store. */
 export async function joinCluster(

@@ -7,14 +7,14 @@ import { parseFields } from '../protocol/fields.js';
 import { embeddedQueues, type OpenQueue } from '../queue/queue.js';
 import { Recovery } from '../sessions/recovery.js';
 import { openEmbeddedStore, type Store } from '../store/store.js';
-import { Access } from './access.js';
-import { ApiKeys } from './api-keys.js';
-import { clusterOf } from './cluster-settings.js';
-import type { NodeMetrics } from './node-metrics.js';
-import { handleError } from './problems.js';
-import { listed, type Settings } from './settings.js';
-import { StoreHealth } from './store-health.js';
-import { Tokens } from './tokens.js';
+import { Access } from './access/access.js';
+import { ApiKeys } from './access/api-keys.js';
+import { Tokens } from './access/tokens.js';
+import { handleError } from './http/problems.js';
+import type { NodeMetrics } from './monitoring/node-metrics.js';
+import { StoreHealth } from './monitoring/store-health.js';
+import { clusterOf } from './settings/cluster-settings.js';
+import { listed, type Settings } from './settings/settings.js';
 
 /** What `serve` and `worker` share: the store, the jobs, and an app with no routes. The caller closes the jobs. */
 export async function buildNode(role: 'serve' | 'worker', settings: Settings, log: Logger, metrics: NodeMetrics) {

@@ -1,11 +1,11 @@
 import type { FastifyInstance } from 'fastify';
 import { type DestinationStream, pino } from 'pino';
 import { WhospokeError } from '../errors.js';
+import { sendProblem } from './http/problems.js';
+import { NodeMetrics } from './monitoring/node-metrics.js';
 import { buildNode } from './node.js';
-import { NodeMetrics } from './node-metrics.js';
-import { addOperationsRoutes } from './operations-routes.js';
-import { sendProblem } from './problems.js';
-import type { Settings } from './settings.js';
+import { addOperationsRoutes } from './routes/operations-routes.js';
+import type { Settings } from './settings/settings.js';
 
 /** A cluster's worker, not yet listening. It takes jobs from `ready`, and serves only its health and metrics. */
 export async function buildWorkerApp(settings: Settings, logStream?: DestinationStream): Promise<FastifyInstance> {

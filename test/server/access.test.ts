@@ -1,6 +1,6 @@
 import request from 'supertest';
 import { expect, test } from 'vitest';
-import { ApiKeys } from '../../src/server/api-keys.js';
+import { ApiKeys } from '../../src/server/access/api-keys.js';
 import { caller, clip } from '../support/jobs.js';
 import { startService } from '../support/service.js';
 

@@ -3,7 +3,7 @@ import request from 'supertest';
 import { expect, test } from 'vitest';
 import { closeCodes } from '../../src/protocol/close-codes.js';
 import { streamQuerySchema } from '../../src/protocol/messages.js';
-import { settingsSchema } from '../../src/server/settings.js';
+import { settingsSchema } from '../../src/server/settings/settings.js';
 import { samplePcm, startService } from '../support/service.js';
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startServer } from '../../bench/server.js';
-import { clusterOf } from '../../src/server/cluster-settings.js';
-import { resolveSettings } from '../../src/server/settings.js';
+import { clusterOf } from '../../src/server/settings/cluster-settings.js';
+import { resolveSettings } from '../../src/server/settings/settings.js';
 import { runCli } from '../support/cli.js';
 import { caller, clip } from '../support/jobs.js';
 import { scratchFolder } from '../support/scratch.js';

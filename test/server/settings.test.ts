@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { resolveSettings, workerSettingsSchema } from '../../src/server/settings.js';
+import { resolveSettings, workerSettingsSchema } from '../../src/server/settings/settings.js';
 
 test('the variables that Kubernetes sets beside a Service named whospoke change nothing', () => {
   const links = {

@@ -1,6 +1,6 @@
 import request from 'supertest';
 import { expect, test, vi } from 'vitest';
-import { resolveSettings } from '../../src/server/settings.js';
+import { resolveSettings } from '../../src/server/settings/settings.js';
 import { samplePath, samplePcm, startService } from '../support/service.js';
 
 test.each([

@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { serverMessageSchema } from '../../src/protocol/messages.js';
 import { buildApp } from '../../src/server/app.js';
-import { resolveSettings } from '../../src/server/settings.js';
+import { resolveSettings } from '../../src/server/settings/settings.js';
 import { buildWorkerApp } from '../../src/server/worker-app.js';
 import { backEnd, inCluster } from './back-end.js';
 import { scratchFolder } from './scratch.js';

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { choiceField, integerField, numberField, parseFields, textField } from '../protocol/fields.js';
-import { CORES } from '../workers/cores.js';
-import { listedOrigins } from './origins.js';
+import { choiceField, integerField, numberField, parseFields, textField } from '../../protocol/fields.js';
+import { CORES } from '../../workers/cores.js';
+import { listedOrigins } from '../access/origins.js';
 
 /** One thread reads the sockets, and it cannot feed more workers than this. */
 const MOST_DEFAULT_WORKERS = 4;

@@ -2,9 +2,9 @@ import { createHash, type Hash, randomUUID } from 'node:crypto';
 import { parse } from 'node:path';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { WhospokeError } from '../errors.js';
-import { type Jobs, noSuchJob } from '../jobs/jobs.js';
-import { parseFields } from '../protocol/fields.js';
+import { WhospokeError } from '../../errors.js';
+import { type Jobs, noSuchJob } from '../../jobs/jobs.js';
+import { parseFields } from '../../protocol/fields.js';
 import {
   type Job,
   jobFilterSchema,
@@ -13,17 +13,17 @@ import {
   jobSchema,
   submissionSchema,
   UNFINISHED,
-} from '../protocol/jobs.js';
-import { resolveOptions } from '../protocol/options.js';
-import type { Result } from '../protocol/result.js';
-import { StoreUnavailable } from '../store/faults.js';
-import type { Store } from '../store/store.js';
-import type { TaskRunner } from '../workers/task-runner.js';
-import { asRecording } from './recording-check.js';
+} from '../../protocol/jobs.js';
+import { resolveOptions } from '../../protocol/options.js';
+import type { Result } from '../../protocol/result.js';
+import { StoreUnavailable } from '../../store/faults.js';
+import type { Store } from '../../store/store.js';
+import type { TaskRunner } from '../../workers/task-runner.js';
+import { assertGroupGranted } from '../access/tokens.js';
+import { asRecording } from '../http/recording-check.js';
+import type { App } from '../http/route-types.js';
+import { receiveUpload, type UploadLimits } from '../http/uploads.js';
 import { addResultRoutes } from './result-routes.js';
-import type { App } from './route-types.js';
-import { assertGroupGranted } from './tokens.js';
-import { receiveUpload, type UploadLimits } from './uploads.js';
 
 const tags = ['jobs'];
 const params = z.object({ id: z.string().describe("The job's id.") });

@@ -1,9 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { Counter } from 'prom-client';
-import type { Sessions } from '../sessions/sessions.js';
-import type { ReplyBatch } from '../workers/commands.js';
-import type { WorkerPool } from '../workers/pool.js';
-import type { WorkerLink } from '../workers/worker-link.js';
+import type { Sessions } from '../../sessions/sessions.js';
+import type { ReplyBatch } from '../../workers/commands.js';
+import type { WorkerPool } from '../../workers/pool.js';
+import type { WorkerLink } from '../../workers/worker-link.js';
 import { NodeMetrics, PREFIX } from './node-metrics.js';
 
 /** Close together around the default latency. */

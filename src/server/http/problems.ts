@@ -1,9 +1,9 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { WhospokeError } from '../errors.js';
-import { isDiskFull, StoreUnavailable, storeUnavailable } from '../store/faults.js';
-import { TaskCrash } from '../workers/task-runner.js';
+import { WhospokeError } from '../../errors.js';
+import { isDiskFull, StoreUnavailable, storeUnavailable } from '../../store/faults.js';
+import { TaskCrash } from '../../workers/task-runner.js';
 
 const PROBLEM_TYPE = 'application/problem+json';
 

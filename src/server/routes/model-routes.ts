@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { WhospokeError } from '../errors.js';
-import { MODEL_EXTENSION } from '../models/model-file.js';
-import { parseFields } from '../protocol/fields.js';
-import { modelIdSchema, modelInfoSchema } from '../protocol/models.js';
-import { modelFile } from '../store/model-files.js';
-import type { Models } from '../store/models.js';
-import type { TaskRunner } from '../workers/task-runner.js';
-import type { App } from './route-types.js';
-import { receiveBytes, type UploadLimits } from './uploads.js';
+import { WhospokeError } from '../../errors.js';
+import { MODEL_EXTENSION } from '../../models/model-file.js';
+import { parseFields } from '../../protocol/fields.js';
+import { modelIdSchema, modelInfoSchema } from '../../protocol/models.js';
+import { modelFile } from '../../store/model-files.js';
+import type { Models } from '../../store/models.js';
+import type { TaskRunner } from '../../workers/task-runner.js';
+import type { App } from '../http/route-types.js';
+import { receiveBytes, type UploadLimits } from '../http/uploads.js';
 
 const MAX_MODEL_BYTES = 32_000_000;
 

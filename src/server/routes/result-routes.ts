@@ -1,13 +1,13 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { choiceField, parseFields } from '../protocol/fields.js';
-import { type Result, resultSchema } from '../protocol/result.js';
-import { exportFormats, exportResult, exportTypes } from '../timeline/export.js';
-import { transcriptFormats } from '../timeline/transcript/formats.js';
-import { MAX_TRANSCRIPT_BYTES } from '../timeline/transcript/limits.js';
-import type { TaskRunner } from '../workers/task-runner.js';
-import type { App } from './route-types.js';
-import { receiveBytes, type UploadLimits } from './uploads.js';
+import { choiceField, parseFields } from '../../protocol/fields.js';
+import { type Result, resultSchema } from '../../protocol/result.js';
+import { exportFormats, exportResult, exportTypes } from '../../timeline/export.js';
+import { transcriptFormats } from '../../timeline/transcript/formats.js';
+import { MAX_TRANSCRIPT_BYTES } from '../../timeline/transcript/limits.js';
+import type { TaskRunner } from '../../workers/task-runner.js';
+import type { App } from '../http/route-types.js';
+import { receiveBytes, type UploadLimits } from '../http/uploads.js';
 
 const resultQuery = z.strictObject({ format: choiceField(exportFormats).default('json').describe('How to write it.') });
 const transcriptQuery = z.strictObject({

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../../errors.js';
 import { isLoopback } from './origins.js';
 
 /** Owns the data of a server that has no keys. Naming a key `local:…` later keeps that data within reach. */

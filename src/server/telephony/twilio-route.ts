@@ -1,15 +1,15 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { WebSocket } from 'ws';
-import { WhospokeError } from '../errors.js';
-import { closeCodeOf } from '../protocol/close-codes.js';
-import { describeCall, MAX_TWILIO_MESSAGE_BYTES, parseTwilioMessage, type TwilioStart } from '../protocol/twilio.js';
-import type { Sessions } from '../sessions/sessions.js';
-import { refusalOf } from '../store/faults.js';
-import type { Access } from './access.js';
-import { bearerOf } from './api-keys.js';
-import type { Metrics } from './metrics.js';
-import { addSocketRoute } from './socket-route.js';
-import { assertGroupGranted } from './tokens.js';
+import { WhospokeError } from '../../errors.js';
+import { closeCodeOf } from '../../protocol/close-codes.js';
+import { describeCall, MAX_TWILIO_MESSAGE_BYTES, parseTwilioMessage, type TwilioStart } from '../../protocol/twilio.js';
+import type { Sessions } from '../../sessions/sessions.js';
+import { refusalOf } from '../../store/faults.js';
+import type { Access } from '../access/access.js';
+import { bearerOf } from '../access/api-keys.js';
+import { assertGroupGranted } from '../access/tokens.js';
+import { addSocketRoute } from '../http/socket-route.js';
+import type { Metrics } from '../monitoring/metrics.js';
 import { TwilioCall } from './twilio-call.js';
 
 // Until its start message a caller has shown no token, so it gets little time and memory.

@@ -2,12 +2,12 @@ import swagger from '@fastify/swagger';
 import type { FastifyInstance, FastifySchema } from 'fastify';
 import { createJsonSchemaTransform } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { jobSchema } from '../protocol/jobs.js';
-import { clientMessageSchema, serverMessageSchema } from '../protocol/messages.js';
-import { modelInfoSchema } from '../protocol/models.js';
-import { resultSchema, segmentSchema } from '../protocol/result.js';
-import { sessionInfoSchema } from '../protocol/sessions.js';
-import { version } from '../version.js';
+import { jobSchema } from '../../protocol/jobs.js';
+import { clientMessageSchema, serverMessageSchema } from '../../protocol/messages.js';
+import { modelInfoSchema } from '../../protocol/models.js';
+import { resultSchema, segmentSchema } from '../../protocol/result.js';
+import { sessionInfoSchema } from '../../protocol/sessions.js';
+import { version } from '../../version.js';
 import { problemResponse, problemSchema } from './problems.js';
 
 declare module 'fastify' {

@@ -1,12 +1,12 @@
 import type { BaseLogger } from 'pino';
 import type { WebSocket } from 'ws';
-import { MAX_SKIP_SECONDS, type Piece, TwilioTracks } from '../audio/twilio-tracks.js';
-import { WhospokeError } from '../errors.js';
-import { type ClientMessage, errorMessage } from '../protocol/messages.js';
-import { parseTwilioMessage } from '../protocol/twilio.js';
-import type { Connection } from '../sessions/connection.js';
-import type { Session } from '../sessions/session.js';
-import { roundToMilliseconds } from '../timeline/segment.js';
+import { MAX_SKIP_SECONDS, type Piece, TwilioTracks } from '../../audio/twilio-tracks.js';
+import { WhospokeError } from '../../errors.js';
+import { type ClientMessage, errorMessage } from '../../protocol/messages.js';
+import { parseTwilioMessage } from '../../protocol/twilio.js';
+import type { Connection } from '../../sessions/connection.js';
+import type { Session } from '../../sessions/session.js';
+import { roundToMilliseconds } from '../../timeline/segment.js';
 
 /** The close code of a connection that broke, and so brought no close frame. */
 const ABNORMAL_CLOSURE = 1006;

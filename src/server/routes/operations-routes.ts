@@ -1,9 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { WhospokeError } from '../errors.js';
-import type { NodeMetrics } from './node-metrics.js';
-import { problemResponse, sendProblem } from './problems.js';
-import type { StoreHealth } from './store-health.js';
+import type { WhospokeError } from '../../errors.js';
+import { problemResponse, sendProblem } from '../http/problems.js';
+import type { NodeMetrics } from '../monitoring/node-metrics.js';
+import type { StoreHealth } from '../monitoring/store-health.js';
 
 const okSchema = z.object({ status: z.literal('ok') }).describe('All is well.');
 

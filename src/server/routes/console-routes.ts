@@ -3,11 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import send from '@fastify/send';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../../errors.js';
 
 /** By paths that are the same from src/ and from dist/. */
-const PAGES = new URL('../../dist/web/', import.meta.url);
-const SAMPLES = new URL('../../samples/', import.meta.url);
+const PAGES = new URL('../../../dist/web/', import.meta.url);
+const SAMPLES = new URL('../../../samples/', import.meta.url);
 
 /** These hold nobody's data, and a browser cannot send a key when it opens a page. */
 const route = { config: { access: 'public' }, schema: { hide: true } } as const;

@@ -1,7 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { Jobs } from '../jobs/jobs.js';
-import type { Job } from '../protocol/jobs.js';
-import type { Store } from '../store/store.js';
+import type { Jobs } from '../../jobs/jobs.js';
+import type { Job } from '../../protocol/jobs.js';
+import type { Store } from '../../store/store.js';
 import type { StoreHealth } from './store-health.js';
 
 export const PREFIX = 'whospoke_';

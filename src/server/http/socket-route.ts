@@ -1,11 +1,11 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
 import type { WebSocket } from 'ws';
 import { z } from 'zod';
-import type { WhospokeError } from '../errors.js';
-import { errorMessage } from '../protocol/messages.js';
-import { closeWithError } from '../sessions/connection.js';
-import { refusalOf } from '../store/faults.js';
-import type { Access } from './access.js';
+import type { WhospokeError } from '../../errors.js';
+import { errorMessage } from '../../protocol/messages.js';
+import { closeWithError } from '../../sessions/connection.js';
+import { refusalOf } from '../../store/faults.js';
+import type { Access } from '../access/access.js';
 import { problemResponse, sendProblem } from './problems.js';
 
 type Serve = (socket: WebSocket) => void;

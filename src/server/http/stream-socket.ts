@@ -1,8 +1,8 @@
 import WebSocket from 'ws';
-import { WhospokeError } from '../errors.js';
-import { closeCodes } from '../protocol/close-codes.js';
-import { MAX_AUDIO_MESSAGE_BYTES } from '../protocol/limits.js';
-import { errorMessage } from '../protocol/messages.js';
+import { WhospokeError } from '../../errors.js';
+import { closeCodes } from '../../protocol/close-codes.js';
+import { MAX_AUDIO_MESSAGE_BYTES } from '../../protocol/limits.js';
+import { errorMessage } from '../../protocol/messages.js';
 
 export const messageTooLarge = new WhospokeError(
   'message_too_large',

@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../../errors.js';
 
 const HEAD_BYTES = 512;
 

@@ -1,9 +1,9 @@
-import { WhospokeError } from '../errors.js';
-import { parseFields } from '../protocol/fields.js';
-import { tokenRequestSchema, tokenSchema } from '../protocol/tokens.js';
-import { bearerOf } from './api-keys.js';
-import type { App } from './route-types.js';
-import type { Tokens } from './tokens.js';
+import { WhospokeError } from '../../errors.js';
+import { parseFields } from '../../protocol/fields.js';
+import { tokenRequestSchema, tokenSchema } from '../../protocol/tokens.js';
+import { bearerOf } from '../access/api-keys.js';
+import type { Tokens } from '../access/tokens.js';
+import type { App } from '../http/route-types.js';
 
 const MAX_BODY_BYTES = 4096;
 

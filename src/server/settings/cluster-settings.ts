@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { WhospokeError } from '../errors.js';
-import type { BucketSettings } from '../store/s3-audio.js';
+import { WhospokeError } from '../../errors.js';
+import type { BucketSettings } from '../../store/s3-audio.js';
 import type { Settings } from './settings.js';
 
 export interface Cluster {

@@ -2,16 +2,16 @@ import { once } from 'node:events';
 import websocket from '@fastify/websocket';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { WebSocket } from 'ws';
-import { MAX_AUDIO_MESSAGE_BYTES } from '../protocol/limits.js';
-import { streamQuerySchema } from '../protocol/messages.js';
-import type { Session } from '../sessions/session.js';
-import type { Sessions } from '../sessions/sessions.js';
-import { StoreUnavailable } from '../store/faults.js';
-import type { Access } from './access.js';
-import type { Metrics } from './metrics.js';
-import { problemResponse } from './problems.js';
-import { addSocketRoute } from './socket-route.js';
-import { messageTooLarge, StreamSocket } from './stream-socket.js';
+import { MAX_AUDIO_MESSAGE_BYTES } from '../../protocol/limits.js';
+import { streamQuerySchema } from '../../protocol/messages.js';
+import type { Session } from '../../sessions/session.js';
+import type { Sessions } from '../../sessions/sessions.js';
+import { StoreUnavailable } from '../../store/faults.js';
+import type { Access } from '../access/access.js';
+import { problemResponse } from '../http/problems.js';
+import { addSocketRoute } from '../http/socket-route.js';
+import { messageTooLarge, StreamSocket } from '../http/stream-socket.js';
+import type { Metrics } from '../monitoring/metrics.js';
 
 /** How long clients get to take their last messages at shutdown. With the grace period, it fits Docker's 10 seconds. */
 const CLOSING_MILLISECONDS = 4000;

@@ -1,7 +1,7 @@
 import type { BaseLogger } from 'pino';
-import { WhospokeError } from '../errors.js';
-import { isDiskFull, storeUnavailable } from '../store/faults.js';
-import type { Store } from '../store/store.js';
+import { WhospokeError } from '../../errors.js';
+import { isDiskFull, storeUnavailable } from '../../store/faults.js';
+import type { Store } from '../../store/store.js';
 
 /** Shorter than a probe or a scrape waits. */
 const ANSWER_MILLISECONDS = 2000;

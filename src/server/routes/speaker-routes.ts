@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { WhospokeError } from '../errors.js';
-import { withUpload } from '../jobs/upload-file.js';
-import { parseFields } from '../protocol/fields.js';
-import { modelIdSchema } from '../protocol/models.js';
-import { enrolledSpeakerSchema, nameSchema } from '../protocol/speakers.js';
-import type { Store } from '../store/store.js';
-import type { ModelFile } from '../workers/resources.js';
-import type { TaskRunner } from '../workers/task-runner.js';
-import { asRecording } from './recording-check.js';
-import type { App } from './route-types.js';
-import { receiveUpload, type UploadLimits } from './uploads.js';
+import { WhospokeError } from '../../errors.js';
+import { withUpload } from '../../jobs/upload-file.js';
+import { parseFields } from '../../protocol/fields.js';
+import { modelIdSchema } from '../../protocol/models.js';
+import { enrolledSpeakerSchema, nameSchema } from '../../protocol/speakers.js';
+import type { Store } from '../../store/store.js';
+import type { ModelFile } from '../../workers/resources.js';
+import type { TaskRunner } from '../../workers/task-runner.js';
+import { asRecording } from '../http/recording-check.js';
+import type { App } from '../http/route-types.js';
+import { receiveUpload, type UploadLimits } from '../http/uploads.js';
 
 /** The request waits for the work, and a voiceprint gains little after a few minutes of speech. */
 const MAX_ENROLMENT_BYTES = 200_000_000;

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import multipart from '@fastify/multipart';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { WhospokeError } from '../errors.js';
+import { WhospokeError } from '../../errors.js';
 
 /** How long the rest of a refused body is read and dropped, so that a client that is still sending gets the answer. */
 const LINGER_MILLISECONDS = 10_000;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { WhospokeError } from '../errors.js';
-import { TOKEN_SESSIONS, type Token, type TokenRequest } from '../protocol/tokens.js';
-import type { TokenRecords } from '../store/token-records.js';
+import { WhospokeError } from '../../errors.js';
+import { TOKEN_SESSIONS, type Token, type TokenRequest } from '../../protocol/tokens.js';
+import type { TokenRecords } from '../../store/token-records.js';
 import { type ApiKeys, digestOf } from './api-keys.js';
 
 const PREFIX = 'wstok_';
