@@ -38,7 +38,7 @@ async function fill({ db, isShared }: Store): Promise<void> {
 
 function queries({ jobs }: Store): Record<string, () => Promise<unknown>> {
   const list = (filter: Partial<JobFilter>, token?: string) => () =>
-    jobs.list('ada', jobFilterSchema.parse(filter), token);
+    jobs.list({ owner: 'ada', grant: token ? { id: token } : undefined }, jobFilterSchema.parse(filter));
   const cursor = `${COUNT / 100}_${randomUUID()}`;
   return {
     'first page': list({}),

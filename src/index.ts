@@ -2,7 +2,7 @@ export { type AudioChunk, type ReadSettings, readAudioFile } from './audio/audio
 export { createDiarizer, type DiarizerSettings } from './diarizers/create.js';
 export { diarizeFile, type FileSettings, voiceprintOfFile } from './diarizers/diarize-file.js';
 export { catchUp, type Diarizer, type KnownSpeaker, type Voiceprint } from './diarizers/diarizer.js';
-export { WhospokeError } from './errors.js';
+export { type ErrorCode, WhospokeError } from './errors.js';
 export { loadModel } from './models/load.js';
 export type { Model, ModelCard } from './models/model.js';
 export type { DiarizerEvent, Phase } from './protocol/events.js';

@@ -31,10 +31,9 @@ export function diarizeCommand(): Command {
   return addFlags(command, optionsSchema).action(async (names: string[], { format, out, skipExisting }: Flags) => {
     if (skipExisting && out === undefined) command.error('error: --skip-existing needs --out.');
     const options = readFlags(command, optionsSchema);
-    const { withPresetOf } = await import('../diarizers/create.js');
     const { loadModel } = await import('../models/load.js');
     const model = typeof options.model === 'string' ? await loadModel(options.model) : undefined;
-    const resolved = resolveOptions(withPresetOf(model, options), { batch: true });
+    const resolved = resolveOptions(options, { batch: true, modelKind: model?.kind });
 
     const { inputs, passedOver } = await listInputs(names);
     if (passedOver.length > 0) console.error(describePassedOver(passedOver));

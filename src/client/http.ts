@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { type ErrorCode, WhospokeError } from '../errors.js';
 import { bearerHeaders, routeUrl, serverUrl } from './address.js';
 import { kindOf } from './samples.js';
 
@@ -60,7 +60,7 @@ export class Http {
         `Cannot reach ${url.origin} (${message}). Is whospoke serving there?`,
       );
     }
-    const problem: { code?: string; detail?: string } | null = await response.json().catch(() => null);
+    const problem: { code?: ErrorCode; detail?: string } | null = await response.json().catch(() => null);
     throw new WhospokeError(
       problem?.code ?? 'http_error',
       problem?.detail ?? `${url.origin} answered with HTTP status ${response.status}.`,

@@ -1,4 +1,4 @@
-export { WhospokeError } from '../errors.js';
+export { type ErrorCode, WhospokeError } from '../errors.js';
 export type { PhaseEvent, SegmentsEvent, SpeakerEvent } from '../protocol/events.js';
 export type { Job } from '../protocol/jobs.js';
 export type { ErrorMessage, ReadyMessage, ResultMessage, ServerMessage, StreamQuery } from '../protocol/messages.js';

@@ -1,7 +1,8 @@
 import type { BaseLogger } from 'pino';
-import { WhospokeError } from '../errors.js';
+import { type ErrorCode, WhospokeError } from '../errors.js';
 import type { JobError } from '../protocol/jobs.js';
 import type { JobOutcome, StartedJob } from '../store/job-records.js';
+import type { Resolver } from '../store/resolver.js';
 import type { Store } from '../store/store.js';
 import { TaskCrash, type TaskRunner } from '../workers/task-runner.js';
 import { withUpload } from './upload-file.js';
@@ -9,7 +10,7 @@ import { withUpload } from './upload-file.js';
 const PATIENT = [1, 5, 30, 300, 1800, 3600];
 
 /** The faults that may lie with the server and pass, and the seconds to pause each time before a job is given up. */
-const PAUSES: Record<string, number[] | undefined> = {
+const PAUSES: Partial<Record<ErrorCode, number[]>> = {
   decoder_failed: PATIENT,
   decoder_stalled: PATIENT,
   // The audio is not where it was put, as when a shared folder is not mounted.
@@ -20,7 +21,7 @@ const PAUSES: Record<string, number[] | undefined> = {
 };
 const PAUSE_AFTER_STOP_SECONDS = 1;
 
-const workerDied = {
+const workerDied: JobError = {
   code: 'worker_died',
   message: "The process that ran this job died. The server's log gives the cause.",
 };
@@ -28,6 +29,7 @@ const workerDied = {
 export interface JobWorkerContext {
   log: Pick<BaseLogger, 'error'>;
   store: Store;
+  resolver: Resolver;
   runner: TaskRunner;
 }
 
@@ -35,14 +37,14 @@ export interface JobWorkerContext {
 export async function tryJob(
   { id, owner, options, model, setbacks }: StartedJob,
   signal: AbortSignal,
-  { log, store, runner }: JobWorkerContext,
+  { log, store, resolver, runner }: JobWorkerContext,
 ): Promise<JobOutcome | number | undefined> {
   // Losing a report of progress loses nothing.
   const onProgress = (progress: number) => void store.jobs.recordProgress(id, progress).catch(() => {});
   const again = async (seconds: number, ...added: JobError[]) =>
     (await store.jobs.requeue(id, [...setbacks, ...added])) ? Date.now() + 1000 * seconds : undefined;
   try {
-    const resources = await store.resources(owner, options, model);
+    const resources = await resolver.resources(owner, options, model);
     const result = await withUpload(
       store.audio,
       id,

@@ -8,6 +8,7 @@ import { LONGEST_UPLOAD_HOURS } from '../store/audio-store.js';
 import { StoreUnavailable } from '../store/faults.js';
 import type { JobOutcome, NewJob, StartedJob } from '../store/job-records.js';
 import { SPARE_TURNS } from '../store/job-turns.js';
+import type { Resolver } from '../store/resolver.js';
 import { Pacer } from '../workers/pacer.js';
 import { TaskRunner } from '../workers/task-runner.js';
 import { JobWatch } from './job-watch.js';
@@ -16,7 +17,6 @@ import { openUpkeep } from './upkeep.js';
 import { assertAllowedTarget } from './webhook-targets.js';
 import { Webhooks, type WebhooksContext } from './webhooks.js';
 
-const EXPIRY_SECONDS = 60;
 const SPARE_POLL_MILLISECONDS = 1000;
 const HOUR_SECONDS = 3600;
 /** Any turn serves any job that waits, so this many keep the workers busy until more are added. */
@@ -28,6 +28,9 @@ export interface JobsContext extends WebhooksContext {
   concurrency: number;
   /** How often to look for work that a node recorded, and died before it could queue. */
   requeueSeconds: number;
+  /** How often to erase the jobs and sessions whose time is up. */
+  expirySeconds: number;
+  resolver: Resolver;
   maxQueued: number;
   retentionSeconds: number;
   /** `work` is given for a job that succeeded. */
@@ -56,7 +59,7 @@ export class Jobs {
   readonly #running = new Set<{ id: string; stop: AbortController }>();
 
   constructor(private readonly context: JobsContext) {
-    const { store, openQueue, concurrency, retentionSeconds, requeueSeconds } = context;
+    const { store, openQueue, concurrency, expirySeconds, requeueSeconds } = context;
     setMaxListeners(0, this.#closing.signal);
     const spares = concurrency > 0 ? SPARE_TURNS.length : 0;
     this.#runner = new TaskRunner(concurrency + spares, this.pacer);
@@ -66,7 +69,7 @@ export class Jobs {
     this.#spareQueue = openQueue('spare-jobs', spares, (turn, closing) => this.#takeSpareTurn(turn, closing));
     const abandonedAt = () => Date.now() - 1000 * HOUR_SECONDS * (LONGEST_UPLOAD_HOURS + 1);
     this.#upkeep = openUpkeep(openQueue, {
-      expire: { everySeconds: Math.min(EXPIRY_SECONDS, retentionSeconds), run: () => store.jobs.eraseExpired() },
+      expire: { everySeconds: expirySeconds, run: () => store.eraseExpired() },
       // A lone server loses work and leaves audio only by dying, and its next start sees to both.
       ...(store.isShared && {
         requeue: { everySeconds: requeueSeconds, run: () => this.#requeue(REQUEUE_LIMIT) },
@@ -91,12 +94,12 @@ export class Jobs {
 
   /** Makes a job of the audio that is stored under its id. If no new job comes of it, the audio is removed. */
   async submit({ idempotency, ...submission }: Submission): Promise<Job> {
-    const { store, log, maxQueued, allowedAddresses } = this.context;
+    const { store, resolver, log, maxQueued, allowedAddresses } = this.context;
     const { id, owner, options, webhookUrl } = submission;
     let job: Job;
     try {
       if (webhookUrl) await assertAllowedTarget(webhookUrl, allowedAddresses);
-      const { model } = await store.resources(owner, options);
+      const { model } = await resolver.resources(owner, options);
       const content = JSON.stringify([idempotency?.audioDigest, options, webhookUrl]);
       const fingerprint = createHash('sha256').update(content).digest('hex');
       job = await store.jobs.insert(

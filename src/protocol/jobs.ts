@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ErrorCode } from '../errors.js';
 import { choiceField, integerField, numberField, textField } from './fields.js';
 import { optionsSchema } from './options.js';
 import { resultSchema } from './result.js';
@@ -30,7 +31,10 @@ export const jobFilterSchema = z.strictObject({
     .describe('The `next_cursor` of the page before.'),
 });
 
-const errorSchema = z.object({ code: z.string(), message: z.string() });
+/** It takes any text, because a newer server may have more codes. */
+export const errorCodeSchema = z.string() as unknown as z.ZodType<ErrorCode, ErrorCode>;
+
+export const errorSchema = z.object({ code: errorCodeSchema, message: z.string() });
 
 export const jobSchema = z
   .object({

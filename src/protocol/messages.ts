@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { WhospokeError } from '../errors.js';
+import { type Fault, WhospokeError } from '../errors.js';
 import { type AudioFormat, audioFormatSchema } from './audio-format.js';
 import { phaseEventSchema, segmentsEventSchema, speakerEventSchema } from './events.js';
 import { parseFields } from './fields.js';
-import { submissionSchema } from './jobs.js';
+import { errorCodeSchema, submissionSchema } from './jobs.js';
 import { MAX_GAP_SECONDS, MAX_TEXT_MESSAGE_BYTES } from './limits.js';
-import { type Options, optionsSchema, resolveOptions } from './options.js';
+import { type Options, type OptionsContext, optionsSchema, resolveOptions } from './options.js';
 import { resultSchema } from './result.js';
 import { nameSchema } from './speakers.js';
 
@@ -67,8 +67,7 @@ const resultMessageSchema = z
   .object({
     type: z.literal('result'),
     final: z.boolean(),
-    ended_by: z
-      .string()
+    ended_by: errorCodeSchema
       .optional()
       .describe('Why the server ended the audio, if it did: `shutting_down` or `disconnected`.'),
     ...resultSchema.shape,
@@ -78,7 +77,7 @@ const resultMessageSchema = z
 const errorMessageSchema = z
   .object({
     type: z.literal('error'),
-    code: z.string().describe('Stable, for programs.'),
+    code: errorCodeSchema.describe('Stable, for programs.'),
     message: z.string().describe('The cause in words.'),
     fatal: z.boolean().describe('Whether the server closes next. If not, one message was ignored.'),
     retry_after: z.number().optional().describe('Seconds to wait before trying again, if that may help.'),
@@ -109,11 +108,11 @@ export interface StreamSetup {
 }
 
 /** Splits a query into the audio format and the method's options, or throws an error that names the bad parameter. */
-export function parseStreamQuery(query: object): StreamSetup {
+export function parseStreamQuery(query: object, context?: OptionsContext): StreamSetup {
   const entries = Object.entries(query);
   const part = (ofFormat: boolean) =>
     Object.fromEntries(entries.filter(([name]) => Object.hasOwn(audioFormatSchema.shape, name) === ofFormat));
-  return { format: parseFields(audioFormatSchema, part(true)), options: resolveOptions(part(false)) };
+  return { format: parseFields(audioFormatSchema, part(true)), options: resolveOptions(part(false), context) };
 }
 
 /** Reads a text message, or throws an error that says what is wrong with it. */
@@ -130,10 +129,7 @@ export function parseClientMessage(bytes: Uint8Array): ClientMessage {
   throw invalid(`A message's type must be one of ${types.join(', ')}, not ${given}.`);
 }
 
-export function errorMessage(
-  { code, message, retryAfter }: Pick<WhospokeError, 'code' | 'message' | 'retryAfter'>,
-  fatal: boolean,
-): ErrorMessage {
+export function errorMessage({ code, message, retryAfter }: Fault, fatal: boolean): ErrorMessage {
   return { type: 'error', code, message, fatal, retry_after: retryAfter };
 }
 

@@ -18,6 +18,13 @@ export const MAX_ITS_SECONDS = 7200;
 /** Past this many speakers, a new voice goes to the likeliest of them. It bounds a session's time and memory. */
 export const MAX_SPEAKERS = 100;
 
+/** For each kind of model: the preset that naming one implies, and whether it makes voiceprints. */
+export const MODEL_KINDS = {
+  tuned: { preset: 'tuned', voiceprints: true },
+  'open-paper': { preset: 'paper', voiceprints: false },
+} as const;
+export type ModelKind = keyof typeof MODEL_KINDS;
+
 const common = {
   mode: choiceField(['open', 'telephone'])
     .default('open')
@@ -113,9 +120,17 @@ export function methodOf({ mode, preset }: Pick<Options, 'mode' | 'preset'>): Me
   return preset === 'paper' ? `${mode}-paper` : preset;
 }
 
+export interface OptionsContext {
+  batch?: boolean;
+  /** That of the model that the options name. It decides the preset, if they name none. */
+  modelKind?: ModelKind;
+}
+
 /** Checks options and fills in defaults. One that is unknown, or belongs to another method, is an error. */
-export function resolveOptions(input: object, { batch = false }: { batch?: boolean } = {}): Options {
-  const { mode, preset, split_channels, channel_names, speakers, max_speakers } = parseFields(optionsSchema, input);
+export function resolveOptions(input: object, { batch = false, modelKind }: OptionsContext = {}): Options {
+  const chosen = Reflect.get(input, 'preset') ?? (modelKind && MODEL_KINDS[modelKind].preset);
+  const given = parseFields(optionsSchema, { ...input, preset: chosen });
+  const { mode, preset, split_channels, channel_names, speakers, max_speakers } = given;
   const method = methods[methodOf({ mode, preset })];
   const stray = Object.entries(input).find(([name, value]) => value !== undefined && !(name in method.shape));
   if (stray) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { choiceField, textField } from './fields.js';
-import { jobFilterSchema, jobSchema } from './jobs.js';
+import { errorSchema, jobFilterSchema, jobSchema } from './jobs.js';
 import { resultSchema } from './result.js';
 
 const statusSchema = choiceField(['live', 'disconnected', 'finished', 'failed']);
@@ -28,10 +28,7 @@ export const sessionInfoSchema = z
     finished_at: z.iso.datetime().optional(),
     expires_at: z.iso.datetime().optional().describe('When the finished session is erased.'),
     webhook: jobSchema.shape.webhook,
-    error: z
-      .object({ code: z.string(), message: z.string() })
-      .optional()
-      .describe('Why it ended, if its client did not end it.'),
+    error: errorSchema.optional().describe('Why it ended, if its client did not end it.'),
     result: resultSchema.optional().describe('The labels so far; final once it is finished.'),
   })
   .describe('A live or recently finished session.');

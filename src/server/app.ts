@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { type DestinationStream, pino } from 'pino';
+import type { Fault } from '../errors.js';
 import { assertAllowedTarget } from '../jobs/webhook-targets.js';
 import { Sessions } from '../sessions/sessions.js';
 import { CORES } from '../workers/cores.js';
@@ -39,7 +40,8 @@ declare module 'fastify' {
 export async function buildApp(settings: Settings, logStream?: DestinationStream): Promise<FastifyInstance> {
   const log = pino({ level: settings.log_level }, logStream);
   const metrics = new Metrics();
-  const { app, access, store, tokens, jobs, health, nodeName } = await buildNode('serve', settings, log, metrics);
+  const node = await buildNode('serve', settings, log, metrics);
+  const { app, access, store, resolver, tokens, jobs, health, nodeName } = node;
   const pool = new WorkerPool({
     onAudio: (seconds, lags) => metrics.countAudio(seconds, lags),
     onDeath: (cause) => {
@@ -51,6 +53,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     log,
     pool,
     store,
+    resolver,
     node: nodeName,
     maxSessions: settings.max_sessions,
     idleSeconds: settings.idle_timeout,
@@ -77,10 +80,12 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     await Promise.all([pool.stop(), runner.close()]);
   });
 
+  const limits = { maxBytes: settings.max_upload_bytes, idleSeconds: settings.idle_timeout };
+  const services = { ...node, sessions, metrics, runner, limits };
   metrics.countRequests(app);
   await addOpenApi(app);
   // First, so that a refused handshake is known for one, and has its socket closed.
-  await addStreamRoute(app, { sessions, metrics, access });
+  await addStreamRoute(app, services);
   await access.guard(app);
   // Before the body is looked at, or a fault in it would hide that there is no such route.
   app.addHook('onRequest', async (request, reply) => request.is404 && handleNotFound(request, reply));
@@ -91,14 +96,13 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   app.addHook('preClose', () => jobs.webhooks.settle());
   app.addHook('preClose', () => jobs.close());
   await addUploads(app);
-  const limits = { maxBytes: settings.max_upload_bytes, idleSeconds: settings.idle_timeout };
-  addJobRoutes(app, { jobs, store, runner, limits });
-  addSessionRoutes(app, { sessions, access, runner, limits });
-  addTwilioRoute(app, { sessions, metrics, access, idleSeconds: settings.idle_timeout });
-  addModelRoutes(app, { models: store.models, runner, limits });
-  addSpeakerRoutes(app, { store, runner, limits });
+  addJobRoutes(app, services);
+  addSessionRoutes(app, services);
+  addTwilioRoute(app, services);
+  addModelRoutes(app, services);
+  addSpeakerRoutes(app, services);
   await addTokenRoutes(app, { tokens });
-  const noWorkers = { code: 'no_workers', message: 'No worker thread is running.' };
+  const noWorkers: Fault = { code: 'no_workers', message: 'No worker thread is running.' };
   const refusal = () => sessions.refusal() ?? (pool.running.length > 0 ? undefined : noWorkers);
   addOperationsRoutes(app, { metrics, health, refusal });
   addOpenApiRoute(app);

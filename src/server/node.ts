@@ -6,6 +6,7 @@ import { Jobs } from '../jobs/jobs.js';
 import { parseFields } from '../protocol/fields.js';
 import { embeddedQueues, type OpenQueue } from '../queue/queue.js';
 import { Recovery } from '../sessions/recovery.js';
+import { Resolver } from '../store/resolver.js';
 import { openEmbeddedStore, type Store } from '../store/store.js';
 import { Access } from './access/access.js';
 import { ApiKeys } from './access/api-keys.js';
@@ -15,6 +16,8 @@ import type { NodeMetrics } from './monitoring/node-metrics.js';
 import { StoreHealth } from './monitoring/store-health.js';
 import { clusterOf } from './settings/cluster-settings.js';
 import { listed, type Settings } from './settings/settings.js';
+
+const EXPIRY_SECONDS = 60;
 
 /** What `serve` and `worker` share: the store, the jobs, and an app with no routes. The caller closes the jobs. */
 export async function buildNode(role: 'serve' | 'worker', settings: Settings, log: Logger, metrics: NodeMetrics) {
@@ -27,12 +30,15 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
     : { store: await openEmbeddedStore(settings.data_dir, log), openQueue: embeddedQueues(log) };
   const tokens = new Tokens(store.tokens, keys);
   const health = new StoreHealth(store, log);
+  const resolver = new Resolver(store);
   const jobs = new Jobs({
     log,
     store,
+    resolver,
     openQueue,
     concurrency: cluster && role === 'serve' ? 0 : settings.workers,
     requeueSeconds: settings.worker_timeout,
+    expirySeconds: Math.min(EXPIRY_SECONDS, settings.job_retention, settings.session_retention),
     maxQueued: settings.max_queued_jobs,
     retentionSeconds: settings.job_retention,
     allowedAddresses: listed(settings.webhook_allowed_addresses),
@@ -51,7 +57,8 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
   // The first of these hooks runs last.
   app.addHook('onClose', () => store.close());
   app.addHook('onClose', () => recovery.close());
-  return { app, access: new Access(settings, keys, tokens), store, tokens, jobs, health, nodeName: cluster?.nodeName };
+  const access = new Access(settings, keys, tokens);
+  return { app, access, store, resolver, tokens, jobs, health, nodeName: cluster?.nodeName };
 }
 
 function bareApp(log: Logger): FastifyInstance {

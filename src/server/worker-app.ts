@@ -20,6 +20,6 @@ export async function buildWorkerApp(settings: Settings, logStream?: Destination
   app.addHook('preClose', () => jobs.close());
   addOperationsRoutes(app, { metrics, health });
   const message = 'This is a worker, which answers only /healthz, /readyz and /metrics.';
-  app.setNotFoundHandler((_request, reply) => sendProblem(reply, 404, { code: 'not_found', message }));
+  app.setNotFoundHandler((_request, reply) => sendProblem(reply, { code: 'not_found', message }));
   return app;
 }

@@ -14,6 +14,11 @@ export function isExpired(eb: ExpressionBuilder<Tables, 'jobs' | 'sessions'>) {
   return eb('expires_at', '<=', Date.now()).and(noWebhookDue);
 }
 
+export function webhookOf(row: Delivery & Pick<JobRow, 'webhook_url'>) {
+  const { webhook_url: url, webhook_status: status, webhook_attempts: attempts, webhook_error_json: error } = row;
+  return url && status ? { url, status, attempts, last_error: error ? JSON.parse(error) : undefined } : undefined;
+}
+
 /** The queries that jobs and sessions share: both may have a webhook, and both expire. */
 export class ExpiringRecords {
   constructor(

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { KnownSpeaker } from '../diarizers/diarizer.js';
 import { WhospokeError } from '../errors.js';
+import type { KnownSpeaker, ModelFile, Resources } from '../models/resources.js';
 import { parseFields } from '../protocol/fields.js';
+import { MODEL_KINDS } from '../protocol/options.js';
 import { type EnrolledSpeaker, nameSchema } from '../protocol/speakers.js';
-import type { ModelFile, Resources } from '../workers/resources.js';
 import { dropUnusedModelFiles, keepModelFile, MODEL_FILES, readModelFile } from './model-files.js';
 import type { Models } from './models.js';
 import type { Database, Tables } from './tables.js';
@@ -41,7 +41,7 @@ export class Groups {
   async newerModel(key: GroupKey): Promise<ModelFile | undefined> {
     const pin = await members(this.db, key).select(['model_id', 'model_sha256']).limit(1).executeTakeFirst();
     const info = pin && (await this.models.info(key.owner, pin.model_id));
-    return info?.kind === 'tuned' && info.sha256 !== pin?.model_sha256
+    return info && MODEL_KINDS[info.kind].voiceprints && info.sha256 !== pin?.model_sha256
       ? this.models.file(key.owner, info.id)
       : undefined;
   }

@@ -1,12 +1,14 @@
 import { WhospokeError } from '../errors.js';
+import type { ModelFile } from '../models/resources.js';
 import { type Job, type JobError, type JobFilter, type JobPage, UNFINISHED } from '../protocol/jobs.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
-import type { ModelFile } from '../workers/resources.js';
-import { ExpiringRecords } from './expiring-records.js';
+import { ExpiringRecords, webhookOf } from './expiring-records.js';
 import { jobForTurn, SPARE_TURNS } from './job-turns.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
+import { pageOf, passing } from './pages.js';
 import { claimPlaceInQueue } from './queue-limit.js';
+import type { Caller } from './session-records.js';
 import type { Database, JobRow } from './tables.js';
 import { inTurn } from './transactions.js';
 
@@ -93,22 +95,12 @@ export class JobRecords extends ExpiringRecords {
     return Boolean(await query.executeTakeFirst());
   }
 
-  async list(owner: string, { status, external_id, limit, cursor }: JobFilter, tokenId?: string): Promise<JobPage> {
-    let query = this.db.selectFrom('jobs').selectAll().where('owner', '=', owner);
-    if (tokenId) query = query.where('token_id', '=', tokenId);
-    if (status) query = query.where('status', '=', status);
-    if (external_id) query = query.where('external_id_json', '=', JSON.stringify(external_id));
-    if (cursor) {
-      const [time, id] = cursor.split('_');
-      query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(time), id)));
-    }
-    const rows = await query
-      .orderBy('created_at', 'desc')
-      .orderBy('id', 'desc')
-      .limit(limit + 1)
-      .execute();
-    const last = rows.length > limit ? rows[limit - 1] : undefined;
-    return { jobs: rows.slice(0, limit).map(toJob), next_cursor: last ? `${last.created_at}_${last.id}` : null };
+  async list(caller: Caller, filter: JobFilter): Promise<JobPage> {
+    const query = this.db.selectFrom('jobs').selectAll().where(passing(caller, filter));
+    const newestFirst = query.orderBy('created_at', 'desc').orderBy('id', 'desc');
+    const rows = await newestFirst.limit(filter.limit + 1).execute();
+    const { items: jobs, next_cursor } = pageOf(rows.map(toJob), filter.limit);
+    return { jobs, next_cursor };
   }
 
   /** Marks the job whose turn this is as running, and returns what it needs. There may be none. */
@@ -224,7 +216,7 @@ function unfinished(db: Database, id: string) {
 }
 
 function toJob(row: JobRow): Job {
-  const { id, status, progress, webhook_url: url, webhook_status, webhook_attempts: attempts } = row;
+  const { id, status, progress } = row;
   const time = (milliseconds: number | null) => (milliseconds ? new Date(milliseconds).toISOString() : undefined);
   return {
     id,
@@ -236,10 +228,7 @@ function toJob(row: JobRow): Job {
     created_at: new Date(row.created_at).toISOString(),
     finished_at: time(row.finished_at),
     expires_at: time(row.expires_at),
-    webhook:
-      url && webhook_status
-        ? { url, status: webhook_status, attempts, last_error: parse(row.webhook_error_json) }
-        : undefined,
+    webhook: webhookOf(row),
     last_error: parse<JobError[]>(row.setbacks_json)?.at(-1),
     error: parse(row.error_json),
   };

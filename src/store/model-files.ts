@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import QuickLRU from 'quick-lru';
-import type { ModelFile } from '../workers/resources.js';
+import type { ModelFile } from '../models/resources.js';
 import { type Database, skip } from './tables.js';
 import { takeTurn } from './transactions.js';
 

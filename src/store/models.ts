@@ -1,9 +1,8 @@
-import { withPresetOf } from '../diarizers/create.js';
 import { WhospokeError } from '../errors.js';
 import { BUILT_IN_MODELS, builtInModel, builtInModelFile } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
+import type { ModelFile } from '../models/resources.js';
 import type { ModelInfo } from '../protocol/models.js';
-import type { ModelFile } from '../workers/resources.js';
 import { dropUnusedModelFiles, keepModelFile, MODEL_FILES, modelFile, readModelFile } from './model-files.js';
 import type { Database } from './tables.js';
 import { inSnapshot, inTurn } from './transactions.js';
@@ -37,12 +36,6 @@ export class Models {
       .where((eb) => eb.and({ owner, id }))
       .executeTakeFirst();
     return row && JSON.parse(row.info_json);
-  }
-
-  /** Options as a user gave them, with the preset that their model implies. */
-  async withPreset(owner: string, input: Record<string, unknown>): Promise<Record<string, unknown>> {
-    const info = typeof input.model === 'string' ? await this.info(owner, input.model) : undefined;
-    return withPresetOf(info, input);
   }
 
   async file(owner: string, id: string): Promise<ModelFile | undefined> {

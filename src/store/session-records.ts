@@ -1,12 +1,13 @@
 import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
-import { ExpiringRecords, isExpired } from './expiring-records.js';
+import { ExpiringRecords, isExpired, webhookOf } from './expiring-records.js';
+import { passing } from './pages.js';
 import { type Database, type SessionRow, skip } from './tables.js';
 
 /** Who opened a session, or who asks for one. */
 export interface Caller {
   owner: string;
   /** A token, which reaches only the sessions that it opens. */
-  grant?: { id: string; maxSessions?: number };
+  grant?: { id: string; group?: string; maxSessions?: number };
 }
 
 export function reaches({ owner, grant }: Caller, opener: Caller): boolean {
@@ -123,22 +124,11 @@ export class SessionRecords extends ExpiringRecords {
   }
 
   /** Newest first, without the live ones of `node` or of a lone server, which knows them better. */
-  async list(
-    { owner, grant }: Caller,
-    { status, external_id, limit, cursor }: SessionFilter,
-    node?: string,
-  ): Promise<SessionInfo[]> {
-    let query = this.#unexpired().selectAll().where('owner', '=', owner);
+  async list(caller: Caller, filter: SessionFilter, node?: string): Promise<SessionInfo[]> {
+    let query = this.#unexpired().selectAll().where(passing(caller, filter));
     if (node) query = query.where((eb) => eb('status', 'not in', LIVE).or('id', 'not like', `${node}.%`));
     else query = query.where('status', 'not in', LIVE);
-    if (grant) query = query.where('token_id', '=', grant.id);
-    if (status) query = query.where('status', '=', status);
-    if (external_id) query = query.where('external_id_json', '=', JSON.stringify(external_id));
-    if (cursor) {
-      const [time, id] = cursor.split('_');
-      query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(time), id)));
-    }
-    const rows = await query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(limit).execute();
+    const rows = await query.orderBy('created_at', 'desc').orderBy('id', 'desc').limit(filter.limit).execute();
     // When a live session's row expires is no fact about the session.
     return rows.map((row) => (LIVE.includes(row.status) ? { ...toInfo(row), expires_at: undefined } : toInfo(row)));
   }
@@ -182,7 +172,6 @@ function openerOf({ owner, token_id }: SessionRow): Caller {
 }
 
 function toInfo(row: SessionRow): FinishedSession['info'] {
-  const { webhook_url: url, webhook_status: status, webhook_attempts: attempts, webhook_error_json: error } = row;
-  const webhook = url && { url, status, attempts, last_error: error ? JSON.parse(error) : undefined };
+  const webhook = webhookOf(row);
   return { ...JSON.parse(row.info_json), ...(webhook && { webhook }) };
 }

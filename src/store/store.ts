@@ -4,11 +4,9 @@ import { join, resolve } from 'node:path';
 import { Kysely, sql } from 'kysely';
 import type { BaseLogger } from 'pino';
 import { WhospokeError } from '../errors.js';
-import { BUILT_IN_MODELS } from '../models/built-in.js';
-import type { ModelFile, Resources } from '../workers/resources.js';
 import { AudioFolder, type AudioStore } from './audio-store.js';
 import { StoreUnavailable, unlessDiskFull } from './faults.js';
-import { type GroupKey, Groups, groupKey, pinnedElsewhere } from './groups.js';
+import { Groups } from './groups.js';
 import { JobRecords } from './job-records.js';
 import { migrate } from './migrations.js';
 import { Models } from './models.js';
@@ -42,22 +40,6 @@ export class Store {
     this.models = new Models(db);
     this.groups = new Groups(db, this.models);
     this.tokens = new TokenRecords(db);
-  }
-
-  /** Looks up what an owner's options name. `held` is the model that a job was given when it was accepted. */
-  async resources(owner: string, options: object, held?: ModelFile): Promise<Resources> {
-    const { model: id, group }: { model?: string; group?: string } = options;
-    if (group !== undefined) return this.groupResources(groupKey(owner, group), id, held);
-    if (held || id === undefined || BUILT_IN_MODELS.includes(id)) return { model: held };
-    return { model: await this.#model(owner, id) };
-  }
-
-  /** A group's speakers and its model, which for an empty group is the one that an enrolment would pin it to. */
-  async groupResources(key: GroupKey, modelId?: string, held?: ModelFile): Promise<Required<Resources>> {
-    const group = await this.groups.open(key);
-    if (!group) return { known: [], model: held ?? (await this.#model(key.owner, modelId ?? 'tuned')) };
-    if (modelId !== undefined && modelId !== group.model.id) throw pinnedElsewhere(key.group, group.model.id);
-    return group;
   }
 
   /** Made when first asked for. Each owner has their own, so that none can sign for another. */
@@ -97,6 +79,11 @@ export class Store {
     }
   }
 
+  async eraseExpired(): Promise<void> {
+    await this.jobs.eraseExpired();
+    await this.sessions.eraseExpired();
+  }
+
   /** Throws unless the database answers. */
   async ping(): Promise<void> {
     await sql`select 1`.execute(this.db);
@@ -111,12 +98,6 @@ export class Store {
 
   close(): Promise<void> {
     return this.db.destroy();
-  }
-
-  async #model(owner: string, id: string): Promise<ModelFile> {
-    const file = await this.models.file(owner, id);
-    if (file) return file;
-    throw new WhospokeError('invalid_option', `There is no model ${JSON.stringify(id)}. GET /models lists them.`);
   }
 }
 

@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { tryJob } from '../../src/jobs/job-worker.js';
 import { resolveOptions } from '../../src/protocol/options.js';
+import { Resolver } from '../../src/store/resolver.js';
 import { TaskRunner } from '../../src/workers/task-runner.js';
 import { openStore } from '../support/back-end.js';
 import { hangingFfmpeg } from '../support/processes.js';
@@ -16,7 +17,7 @@ async function storedJob(audio = 'ID3 and then something for ffmpeg') {
   const id = randomUUID();
   await store.audio.put(id, Readable.from([Buffer.from(audio)]));
   await store.jobs.insert({ id, owner: 'ada', options: resolveOptions({}, { batch: true }) }, 1);
-  const context = { log: { error() {} }, store, runner };
+  const context = { log: { error() {} }, store, resolver: new Resolver(store), runner };
   return async () => {
     const outcome = await tryJob(await store.jobs.start(id), new AbortController().signal, context);
     return outcome.error?.code ?? Math.ceil((outcome - Date.now()) / 1000);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import request from 'supertest';
 import { expect, test } from 'vitest';
-import { closeCodes } from '../../src/protocol/close-codes.js';
+import { errorCodes } from '../../src/errors.js';
 import { streamQuerySchema } from '../../src/protocol/messages.js';
 import { settingsSchema } from '../../src/server/settings/settings.js';
 import { samplePcm, startService } from '../support/service.js';
@@ -72,10 +72,19 @@ test('the OpenAPI document has every parameter and message, and no dangling refe
   expect(Object.keys(schemas)).toEqual(expect.arrayContaining(['Segment', ...references.map(([, name]) => name)]));
 });
 
-test('the docs give every close code and setting', () => {
-  for (const [name, code] of Object.entries(closeCodes)) {
-    expect(read('docs/streaming.md')).toMatch(new RegExp(`\`${name}\` *\\| ${code} `));
-  }
+test('the docs give errors their real statuses and close codes', () => {
+  const statuses = [...read('docs/jobs.md').matchAll(/^\| (\d{3}) +\| `(\w+)`/gm)];
+  expect(statuses.length).toBeGreaterThan(20);
+  for (const [, status, name] of statuses) expect(errorCodes[name].status, name).toBe(Number(status));
+  const closes = [...read('docs/streaming.md').matchAll(/^\| `(\w+)` +\| (\d{4}) /gm)];
+  for (const [, name, close] of closes) expect(errorCodes[name].close, name).toBe(Number(close));
+  const special = Object.keys(errorCodes).filter((name) => ![4400, 1011].includes(errorCodes[name].close));
+  expect(closes.map(([, name]) => name)).toEqual(
+    expect.arrayContaining([...special, 'invalid_option', 'internal_error', 'interrupted']),
+  );
+});
+
+test('the docs give every setting', () => {
   for (const name of Object.keys(settingsSchema.shape)) {
     expect(read('docs/operations.md') + read('docs/cluster.md')).toContain(`WHOSPOKE_${name.toUpperCase()}`);
   }

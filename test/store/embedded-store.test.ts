@@ -81,7 +81,7 @@ test('a transaction that runs out of room is undone, says so, and leaves the sto
 
 test("0.1.0's store opens whole, and counts its waiting jobs towards the limit", async () => {
   const { jobs, sessions, groups, audio } = await open(releasedStore());
-  expect((await jobs.list('local', { limit: 9 })).jobs).toHaveLength(5);
+  expect((await jobs.list({ owner: 'local' }, { limit: 9 })).jobs).toHaveLength(5);
   expect((await sessions.find(released.session)).info.outcome).toBe('completed');
   expect((await groups.open({ owner: 'local', group: 'team' })).known).toHaveLength(2);
   expect(await audio.withFile(released.running, readFile)).toHaveLength(44 + 3 * 32000);

@@ -2,10 +2,11 @@ import cors from '@fastify/cors';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { WhospokeError } from '../../errors.js';
+import { assertGroupGranted } from '../../store/resolver.js';
 import { listed, type Settings } from '../settings/settings.js';
 import { type ApiKeys, bearerOf } from './api-keys.js';
 import { isAllowedHost, isAllowedOrigin, listedOrigins } from './origins.js';
-import { assertGroupGranted, type Grant, isToken, type Tokens } from './tokens.js';
+import { type Grant, isToken, type Tokens } from './tokens.js';
 
 declare module 'fastify' {
   interface FastifyRequest {

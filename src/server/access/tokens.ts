@@ -18,12 +18,6 @@ export function isToken(credential: string): boolean {
   return credential.startsWith(PREFIX);
 }
 
-/** A group holds the owner's speakers, which a token did not create. */
-export function assertGroupGranted(grant: Grant | undefined, { group }: { group?: unknown }): void {
-  if (!grant || group === undefined || group === grant.group) return;
-  throw new WhospokeError('forbidden', 'This token does not reach that group. Name the group in POST /tokens.');
-}
-
 /** Only digests are stored, so a copy of the database holds no token and gives no way to test guesses at a key. */
 export class Tokens {
   constructor(

@@ -1,31 +1,11 @@
 import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { WhospokeError } from '../../errors.js';
+import { errorCodes, type Fault, WhospokeError } from '../../errors.js';
 import { isDiskFull, StoreUnavailable, storeUnavailable } from '../../store/faults.js';
 import { TaskCrash } from '../../workers/task-runner.js';
 
 const PROBLEM_TYPE = 'application/problem+json';
-
-/** Any other fault in what the client gave us is a 400. */
-const statuses: Record<string, number> = {
-  unauthorized: 401,
-  forbidden: 403,
-  forbidden_origin: 403,
-  not_found: 404,
-  built_in_model: 409,
-  group_model: 409,
-  limit_reached: 409,
-  no_result: 409,
-  too_large: 413,
-  idempotency_key_reused: 422,
-  queue_full: 429,
-  rate_limited: 429,
-  ffmpeg_missing: 501,
-  decoder_failed: 503,
-  decoder_stalled: 503,
-  shutting_down: 503,
-};
 
 export const problemSchema = z
   .object({
@@ -36,15 +16,19 @@ export const problemSchema = z
   })
   .describe('An HTTP error (RFC 9457).');
 
-/** A route's entry for an error status. */
+/** A route's entry for a status whose body is not plain JSON. */
+export function contentResponse(mediaType: string, schema: z.ZodType, description: string) {
+  return { description, content: { [mediaType]: { schema } } };
+}
+
 export function problemResponse(description: string) {
-  return { description, content: { [PROBLEM_TYPE]: { schema: problemSchema } } };
+  return contentResponse(PROBLEM_TYPE, problemSchema, description);
 }
 
 export function sendProblem(
   reply: FastifyReply,
-  status: number,
-  { code, message, retryAfter }: Pick<WhospokeError, 'code' | 'message' | 'retryAfter'>,
+  { code, message, retryAfter }: Fault,
+  status: number = errorCodes[code].status,
 ): FastifyReply {
   if (retryAfter) reply.header('retry-after', retryAfter);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
@@ -52,28 +36,25 @@ export function sendProblem(
 }
 
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
-  if (error instanceof WhospokeError) return sendProblem(reply, statuses[error.code] ?? 400, error);
+  if (error instanceof WhospokeError) return sendProblem(reply, error);
   if (isDiskFull(error)) {
     request.log.error({ err: error }, 'disk full');
-    return sendProblem(reply, 507, {
+    return sendProblem(reply, {
       code: 'disk_full',
       message: "The server's disk is full, so the request had no effect.",
     });
   }
   if (error instanceof StoreUnavailable) {
     request.log.error({ reason: error.message }, 'store unavailable');
-    return sendProblem(reply, 503, storeUnavailable);
+    return sendProblem(reply, storeUnavailable);
   }
   if (error instanceof TaskCrash && error.wasToldToStop) {
-    return sendProblem(reply, 503, {
-      code: 'shutting_down',
-      message: 'The server is stopping. Send the request again.',
-    });
+    return sendProblem(reply, { code: 'shutting_down', message: 'The server is stopping. Send the request again.' });
   }
   const status = error.statusCode ?? 500;
-  if (status < 500) return sendProblem(reply, status, { code: 'invalid_request', message: error.message });
+  if (status < 500) return sendProblem(reply, { code: 'invalid_request', message: error.message }, status);
   request.log.error({ err: error }, 'request failed');
-  return sendProblem(reply, status, { code: 'internal_error', message: 'The server failed. Its log gives the cause.' });
+  return sendProblem(reply, { code: 'internal_error', message: 'The server failed. Its log gives the cause.' }, status);
 }
 
 export function handleNotFound(request: FastifyRequest, reply: FastifyReply): FastifyReply {
@@ -83,7 +64,7 @@ export function handleNotFound(request: FastifyRequest, reply: FastifyReply): Fa
   const methods = request.server.supportedMethods.filter((method) => method !== 'OPTIONS');
   const allowed = methods.filter((method) => request.server.findRoute({ method, url }));
   if (allowed.length > 0) {
-    return sendProblem(reply.header('allow', allowed.join(', ')), 405, { code: 'method_not_allowed', message });
+    return sendProblem(reply.header('allow', allowed.join(', ')), { code: 'method_not_allowed', message });
   }
-  return sendProblem(reply, 404, { code: 'not_found', message });
+  return sendProblem(reply, { code: 'not_found', message });
 }

@@ -45,9 +45,9 @@ export function addSocketRoute(app: FastifyInstance, route: SocketRoute): void {
     },
     handler(_request, reply) {
       const refusal = route.unavailable?.();
-      if (refusal) return sendProblem(reply, 503, refusal);
+      if (refusal) return sendProblem(reply, refusal);
       const message = 'This route is a WebSocket. Connect with a WebSocket client, such as "whospoke stream".';
-      return sendProblem(reply.header('upgrade', 'websocket'), 426, { code: 'upgrade_required', message });
+      return sendProblem(reply.header('upgrade', 'websocket'), { code: 'upgrade_required', message });
     },
     wsHandler(socket, request) {
       try {

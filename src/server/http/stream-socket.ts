@@ -1,6 +1,5 @@
 import WebSocket from 'ws';
-import { WhospokeError } from '../../errors.js';
-import { closeCodes } from '../../protocol/close-codes.js';
+import { errorCodes, WhospokeError } from '../../errors.js';
 import { MAX_AUDIO_MESSAGE_BYTES } from '../../protocol/limits.js';
 import { errorMessage } from '../../protocol/messages.js';
 
@@ -16,7 +15,7 @@ export const messageTooLarge = new WhospokeError(
 export class StreamSocket extends WebSocket {
   override close(code?: number, reason?: string | Buffer): void {
     // When ws only echoes the client's own close frame, it passes a reason.
-    if (code === closeCodes.message_too_large && reason === undefined && this.readyState === this.OPEN) {
+    if (code === errorCodes.message_too_large.close && reason === undefined && this.readyState === this.OPEN) {
       this.send(JSON.stringify(errorMessage(messageTooLarge, true)));
       super.close(code, messageTooLarge.code);
     } else {

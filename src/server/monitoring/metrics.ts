@@ -59,8 +59,9 @@ export class Metrics extends NodeMetrics {
       'Live sessions held by back-pressure.',
       () => sessions.live.filter(({ state }) => state === 'slowed').length,
     );
-    this.gauge('load_ratio', 'The load by which sessions are admitted.', () => sessions.capacity.load);
-    this.gauge('load', 'What the live sessions need of the threads, 1 at saturation.', () => sessions.capacity.load);
+    const load = () => sessions.capacity.load;
+    this.gauge('load', 'What the live sessions need of the threads, 1 at saturation.', load);
+    this.gauge('load_ratio', `The same value as ${PREFIX}load.`, load);
     this.gauge('workers', 'Running worker threads.', () => pool.running.length);
     // By increments, so that the sum does not fall when a thread dies.
     const counted = new WeakMap<WorkerLink, number>();

@@ -3,7 +3,7 @@ import { parse } from 'node:path';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { WhospokeError } from '../../errors.js';
-import { type Jobs, noSuchJob } from '../../jobs/jobs.js';
+import { noSuchJob } from '../../jobs/jobs.js';
 import { parseFields } from '../../protocol/fields.js';
 import {
   type Job,
@@ -14,15 +14,11 @@ import {
   submissionSchema,
   UNFINISHED,
 } from '../../protocol/jobs.js';
-import { resolveOptions } from '../../protocol/options.js';
 import type { Result } from '../../protocol/result.js';
 import { StoreUnavailable } from '../../store/faults.js';
-import type { Store } from '../../store/store.js';
-import type { TaskRunner } from '../../workers/task-runner.js';
-import { assertGroupGranted } from '../access/tokens.js';
 import { asRecording } from '../http/recording-check.js';
-import type { App } from '../http/route-types.js';
-import { receiveUpload, type UploadLimits } from '../http/uploads.js';
+import type { App, Services } from '../http/route-types.js';
+import { receiveUpload } from '../http/uploads.js';
 import { addResultRoutes } from './result-routes.js';
 
 const tags = ['jobs'];
@@ -36,10 +32,7 @@ const uploadHeaders = z.looseObject({
     .describe('An upload that repeats a key, with the same audio and options, gets the first job again.'),
 });
 
-export function addJobRoutes(
-  app: App,
-  { jobs, store, runner, limits }: { jobs: Jobs; store: Store; runner: TaskRunner; limits: UploadLimits },
-): void {
+export function addJobRoutes(app: App, { jobs, store, resolver, runner, limits }: Services): void {
   /** For a route of one job: to a token, any job but its own does not exist. */
   const oneJob = {
     config: { tokens: true },
@@ -69,24 +62,20 @@ export function addJobRoutes(
       const key = parseFields(uploadHeaders, request.headers)['idempotency-key'];
       // A mistake in the query is refused before the upload, unless the form may yet change what it means.
       if (request.isMultipart()) parseFields(jobQuerySchema, request.query);
-      else parseSubmission(await store.models.withPreset(owner, request.query));
+      const early = request.isMultipart() ? undefined : await resolver.job(request, request.query);
       // Or each try during an outage would leave its audio to be swept.
       if (store.isShared) await store.ping();
       const id = randomUUID();
       const digest = createHash('sha256');
-      let submission: ReturnType<typeof parseSubmission> & { filename?: string };
-      try {
-        const save = (bytes: AsyncIterable<Buffer>) =>
-          store.audio.put(id, asRecording(key ? digesting(bytes, digest) : bytes));
-        const { fields, filename } = await receiveUpload(request, limits, save);
-        assertGroupGranted(grant, fields);
-        submission = { ...parseSubmission(await store.models.withPreset(owner, fields)), filename };
-      } catch (error) {
-        // If this fails too, the audio is swept, and the first error is still the one to tell.
-        await store.audio.remove(id).catch(() => {});
-        throw error;
-      }
-      const { wait, ...rest } = submission;
+      const save = (bytes: AsyncIterable<Buffer>) =>
+        store.audio.put(id, asRecording(key ? digesting(bytes, digest) : bytes));
+      const { wait, ...rest } = await receiveUpload(request, limits, save)
+        .then(async ({ fields, filename }) => ({ ...(early ?? (await resolver.job(request, fields))), filename }))
+        .catch(async (error: unknown) => {
+          // If this fails too, the audio is swept, and the first error is still the one to tell.
+          await store.audio.remove(id).catch(() => {});
+          throw error;
+        });
       // A token's keys are its own, or it could be answered with another's job. No header holds a line break.
       const idempotency = key
         ? { key: grant ? `${grant.id}\n${key}` : key, audioDigest: digest.digest('hex') }
@@ -111,7 +100,7 @@ export function addJobRoutes(
         response: { 200: jobPageSchema },
       },
     },
-    ({ owner, grant, query }) => store.jobs.list(owner, query, grant?.id),
+    (request) => store.jobs.list(request, request.query),
   );
 
   app.get(
@@ -187,15 +176,6 @@ export function addJobRoutes(
     async ({ owner }, reply) =>
       reply.header('cache-control', 'no-store').send({ secret: await store.webhookSecret(owner) }),
   );
-}
-
-function parseSubmission({ wait, webhook_url, ...options }: Record<string, unknown>) {
-  const submission = parseFields(submissionSchema, { wait, webhook_url });
-  return {
-    wait: submission.wait,
-    webhookUrl: submission.webhook_url,
-    options: resolveOptions(options, { batch: true }),
-  };
 }
 
 async function* digesting(bytes: AsyncIterable<Buffer>, digest: Hash): AsyncGenerator<Buffer> {

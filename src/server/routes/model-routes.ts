@@ -4,20 +4,16 @@ import { MODEL_EXTENSION } from '../../models/model-file.js';
 import { parseFields } from '../../protocol/fields.js';
 import { modelIdSchema, modelInfoSchema } from '../../protocol/models.js';
 import { modelFile } from '../../store/model-files.js';
-import type { Models } from '../../store/models.js';
-import type { TaskRunner } from '../../workers/task-runner.js';
-import type { App } from '../http/route-types.js';
-import { receiveBytes, type UploadLimits } from '../http/uploads.js';
+import { contentResponse } from '../http/problems.js';
+import type { App, Services } from '../http/route-types.js';
+import { receiveBytes } from '../http/uploads.js';
 
 const MAX_MODEL_BYTES = 32_000_000;
 
 const tags = ['models'];
 const params = z.object({ id: modelIdSchema.describe("The model's id.") });
 
-export function addModelRoutes(
-  app: App,
-  { models, runner, limits }: { models: Models; runner: TaskRunner; limits: UploadLimits },
-): void {
+export function addModelRoutes(app: App, { store: { models }, runner, limits }: Services): void {
   app.get(
     '/models',
     {
@@ -47,9 +43,7 @@ export function addModelRoutes(
         summary: "A model's file",
         tags,
         params,
-        response: {
-          200: { description: 'The file.', content: { 'application/octet-stream': { schema: z.unknown() } } },
-        },
+        response: { 200: contentResponse('application/octet-stream', z.unknown(), 'The file.') },
       },
     },
     async ({ owner, params: { id } }, reply) => {

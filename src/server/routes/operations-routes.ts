@@ -1,21 +1,17 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { WhospokeError } from '../../errors.js';
-import { problemResponse, sendProblem } from '../http/problems.js';
+import type { Fault } from '../../errors.js';
+import { contentResponse, problemResponse, sendProblem } from '../http/problems.js';
 import type { NodeMetrics } from '../monitoring/node-metrics.js';
 import type { StoreHealth } from '../monitoring/store-health.js';
 
 const okSchema = z.object({ status: z.literal('ok') }).describe('All is well.');
 
-function contentResponse(mediaType: string, schema: z.ZodType, description: string) {
-  return { description, content: { [mediaType]: { schema } } };
-}
-
 interface Operations {
   metrics: NodeMetrics;
   health: StoreHealth;
   /** Why this node is not ready, the store aside. */
-  refusal?(): Pick<WhospokeError, 'code' | 'message' | 'retryAfter'> | undefined;
+  refusal?(): Fault | undefined;
 }
 
 /** The routes of every node, workers included. */
@@ -44,7 +40,7 @@ export function addOperationsRoutes(app: FastifyInstance, { metrics, health, ref
     },
     async (_request, reply) => {
       const problem = refusal?.() ?? (await health.refusal());
-      return problem ? sendProblem(reply, 503, problem) : reply.send({ status: 'ok' });
+      return problem ? sendProblem(reply, problem, 503) : reply.send({ status: 'ok' });
     },
   );
 

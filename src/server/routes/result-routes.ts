@@ -5,9 +5,8 @@ import { type Result, resultSchema } from '../../protocol/result.js';
 import { exportFormats, exportResult, exportTypes } from '../../timeline/export.js';
 import { transcriptFormats } from '../../timeline/transcript/formats.js';
 import { MAX_TRANSCRIPT_BYTES } from '../../timeline/transcript/limits.js';
-import type { TaskRunner } from '../../workers/task-runner.js';
-import type { App } from '../http/route-types.js';
-import { receiveBytes, type UploadLimits } from '../http/uploads.js';
+import type { App, Services } from '../http/route-types.js';
+import { receiveBytes } from '../http/uploads.js';
 
 const resultQuery = z.strictObject({ format: choiceField(exportFormats).default('json').describe('How to write it.') });
 const transcriptQuery = z.strictObject({
@@ -18,10 +17,8 @@ const textContent = Object.fromEntries(
   Object.values(exportTypes).map(({ mediaType }) => [mediaType, { schema: z.string() }]),
 );
 
-interface ResultSource {
+interface ResultSource extends Pick<Services, 'runner' | 'limits'> {
   kind: 'Job' | 'Session';
-  runner: TaskRunner;
-  limits: UploadLimits;
   /** The result, and what to call the recording in a format that names it. It must keep to `request.grant`. */
   find(request: FastifyRequest, id: string): Promise<{ result: Result; name: string }>;
 }

@@ -3,26 +3,14 @@ import { WhospokeError } from '../../errors.js';
 import { errorMessage } from '../../protocol/messages.js';
 import { sessionFilterSchema, sessionInfoSchema, sessionPageSchema } from '../../protocol/sessions.js';
 import { closeWithError } from '../../sessions/connection.js';
-import type { Sessions } from '../../sessions/sessions.js';
-import type { TaskRunner } from '../../workers/task-runner.js';
-import type { Access } from '../access/access.js';
-import type { App } from '../http/route-types.js';
+import type { App, Services } from '../http/route-types.js';
 import { addSocketRoute } from '../http/socket-route.js';
-import type { UploadLimits } from '../http/uploads.js';
 import { addResultRoutes } from './result-routes.js';
 
 const tags = ['sessions'];
 const params = z.object({ id: z.string().describe("The session's id.") });
 
-export function addSessionRoutes(
-  app: App,
-  {
-    sessions,
-    access,
-    runner,
-    limits,
-  }: { sessions: Sessions; access: Access; runner: TaskRunner; limits: UploadLimits },
-): void {
+export function addSessionRoutes(app: App, { sessions, access, runner, limits }: Services): void {
   app.get(
     '/sessions',
     {

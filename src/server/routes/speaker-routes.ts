@@ -2,15 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { WhospokeError } from '../../errors.js';
 import { withUpload } from '../../jobs/upload-file.js';
+import type { ModelFile } from '../../models/resources.js';
 import { parseFields } from '../../protocol/fields.js';
 import { modelIdSchema } from '../../protocol/models.js';
 import { enrolledSpeakerSchema, nameSchema } from '../../protocol/speakers.js';
-import type { Store } from '../../store/store.js';
-import type { ModelFile } from '../../workers/resources.js';
-import type { TaskRunner } from '../../workers/task-runner.js';
 import { asRecording } from '../http/recording-check.js';
-import type { App } from '../http/route-types.js';
-import { receiveUpload, type UploadLimits } from '../http/uploads.js';
+import type { App, Services } from '../http/route-types.js';
+import { receiveUpload } from '../http/uploads.js';
 
 /** The request waits for the work, and a voiceprint gains little after a few minutes of speech. */
 const MAX_ENROLMENT_BYTES = 200_000_000;
@@ -22,10 +20,7 @@ const enrolQuery = z.strictObject({
   model: modelIdSchema.optional().describe('The model to pin a new group to, if not the built-in one.'),
 });
 
-export function addSpeakerRoutes(
-  app: App,
-  { store, runner, limits }: { store: Store; runner: TaskRunner; limits: UploadLimits },
-): void {
+export function addSpeakerRoutes(app: App, { store, resolver, runner, limits }: Services): void {
   app.put(
     '/groups/:group/speakers/:name',
     {
@@ -49,7 +44,7 @@ export function addSpeakerRoutes(
       async function enrol() {
         const save = (bytes: AsyncIterable<Buffer>) => store.audio.put(id, asRecording(bytes));
         const { fields } = await receiveUpload(request, { ...limits, maxBytes }, save);
-        const { model } = await store.groupResources(key, parseFields(enrolQuery, fields).model);
+        const { model } = await resolver.group(key, parseFields(enrolQuery, fields).model);
         const newer = await store.groups.newerModel(key);
         return withUpload(store.audio, id, async (path) => {
           const voiceprintBy = (model: ModelFile) =>

@@ -1,17 +1,15 @@
 import { once } from 'node:events';
 import websocket from '@fastify/websocket';
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { WebSocket } from 'ws';
 import { MAX_AUDIO_MESSAGE_BYTES } from '../../protocol/limits.js';
 import { streamQuerySchema } from '../../protocol/messages.js';
 import type { Session } from '../../sessions/session.js';
-import type { Sessions } from '../../sessions/sessions.js';
 import { StoreUnavailable } from '../../store/faults.js';
-import type { Access } from '../access/access.js';
 import { problemResponse } from '../http/problems.js';
+import type { App, Services } from '../http/route-types.js';
 import { addSocketRoute } from '../http/socket-route.js';
 import { messageTooLarge, StreamSocket } from '../http/stream-socket.js';
-import type { Metrics } from '../monitoring/metrics.js';
 
 /** How long clients get to take their last messages at shutdown. With the grace period, it fits Docker's 10 seconds. */
 const CLOSING_MILLISECONDS = 4000;
@@ -28,10 +26,7 @@ const schema = {
   },
 };
 
-export async function addStreamRoute(
-  app: FastifyInstance,
-  { sessions, metrics, access }: { sessions: Sessions; metrics: Metrics; access: Access },
-): Promise<void> {
+export async function addStreamRoute(app: App, { sessions, metrics, access }: Services): Promise<void> {
   /** The secret is enough, since a browser's token may have expired. A key or token that comes with it must fit. */
   async function resumingCaller(request: FastifyRequest, reply: FastifyReply): Promise<FastifyRequest | undefined> {
     access.checkPage(request);

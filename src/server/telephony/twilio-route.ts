@@ -1,15 +1,11 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyRequest } from 'fastify';
 import type { WebSocket } from 'ws';
-import { WhospokeError } from '../../errors.js';
-import { closeCodeOf } from '../../protocol/close-codes.js';
+import { errorCodes, WhospokeError } from '../../errors.js';
 import { describeCall, MAX_TWILIO_MESSAGE_BYTES, parseTwilioMessage, type TwilioStart } from '../../protocol/twilio.js';
-import type { Sessions } from '../../sessions/sessions.js';
 import { refusalOf } from '../../store/faults.js';
-import type { Access } from '../access/access.js';
 import { bearerOf } from '../access/api-keys.js';
-import { assertGroupGranted } from '../access/tokens.js';
+import type { App, Services } from '../http/route-types.js';
 import { addSocketRoute } from '../http/socket-route.js';
-import type { Metrics } from '../monitoring/metrics.js';
 import { TwilioCall } from './twilio-call.js';
 
 // Until its start message a caller has shown no token, so it gets little time and memory.
@@ -26,14 +22,11 @@ const schema = {
 
 /** Twilio takes no message of ours, so the close frame alone gives the reason. */
 function hangUp(socket: WebSocket, { code }: WhospokeError): void {
-  socket.close(closeCodeOf(code), code);
+  socket.close(errorCodes[code].close, code);
 }
 
-export function addTwilioRoute(
-  app: FastifyInstance,
-  context: { sessions: Sessions; metrics: Metrics; access: Access; idleSeconds: number },
-): void {
-  const { sessions, metrics, access, idleSeconds } = context;
+export function addTwilioRoute(app: App, { sessions, metrics, access, limits }: Services): void {
+  const { idleSeconds } = limits;
 
   function onRefused({ code, message }: WhospokeError, request: FastifyRequest): void {
     // Twilio shows nobody our reason, so the log must.
@@ -51,7 +44,6 @@ export function addTwilioRoute(
       const other = signature ? ", or list Twilio's signature of the URL in WHOSPOKE_API_KEYS" : '';
       throw new WhospokeError(error.code, `Put <Parameter name="token" value="…"/> inside the <Stream>${other}.`);
     });
-    assertGroupGranted(request.grant, query);
     const plan = await sessions.plan(request, query);
     return new TwilioCall(socket, {
       log: request.log,

@@ -1,0 +1,70 @@
+import { WhospokeError } from '../errors.js';
+import { BUILT_IN_MODELS } from '../models/built-in.js';
+import type { ModelFile, Resources } from '../models/resources.js';
+import { parseFields } from '../protocol/fields.js';
+import { submissionSchema } from '../protocol/jobs.js';
+import { parseStreamQuery } from '../protocol/messages.js';
+import { type OptionsContext, resolveOptions } from '../protocol/options.js';
+import { type GroupKey, groupKey, pinnedElsewhere } from './groups.js';
+import type { Caller } from './session-records.js';
+import type { Store } from './store.js';
+
+/** What a new group is pinned to, unless its first enrolment names another model. */
+const GROUP_MODEL = 'tuned';
+
+/** The parameters of a request, as they came. */
+type Fields = Record<string, unknown>;
+
+/** A group holds the owner's speakers, which a token did not create. */
+export function assertGroupGranted(grant: Caller['grant'], { group }: { group?: unknown }): void {
+  if (!grant || group === undefined || group === grant.group) return;
+  throw new WhospokeError('forbidden', 'This token does not reach that group. Name the group in POST /tokens.');
+}
+
+/** Turns the parameters of a job, a stream or an enrolment into checked options, a model and known speakers. */
+export class Resolver {
+  constructor(private readonly store: Pick<Store, 'models' | 'groups'>) {}
+
+  /** A job's resources are looked up later, when it is accepted and again when it runs. */
+  async job(caller: Caller, { wait, webhook_url, ...fields }: Fields) {
+    const context = await this.#context(caller, fields);
+    const submission = parseFields(submissionSchema, { wait, webhook_url });
+    const options = resolveOptions(fields, { ...context, batch: true });
+    return { wait: submission.wait, webhookUrl: submission.webhook_url, options };
+  }
+
+  async stream(caller: Caller, { webhook_url, ...fields }: Fields) {
+    const context = await this.#context(caller, fields);
+    const webhookUrl = parseFields(submissionSchema, { webhook_url }).webhook_url;
+    const setup = parseStreamQuery(fields, context);
+    return { webhookUrl, stream: { ...setup, resources: await this.resources(caller.owner, setup.options) } };
+  }
+
+  /** Looks up what an owner's options name. `held` is the model that a job was given when it was accepted. */
+  async resources(owner: string, options: object, held?: ModelFile): Promise<Resources> {
+    const { model: id, group }: { model?: string; group?: string } = options;
+    if (group !== undefined) return this.group(groupKey(owner, group), id, held);
+    if (held || id === undefined || BUILT_IN_MODELS.includes(id)) return { model: held };
+    return { model: await this.#model(owner, id) };
+  }
+
+  /** A group's speakers and its model, which for an empty group is the one that an enrolment would pin it to. */
+  async group(key: GroupKey, modelId?: string, held?: ModelFile): Promise<Required<Resources>> {
+    const group = await this.store.groups.open(key);
+    if (!group) return { known: [], model: held ?? (await this.#model(key.owner, modelId ?? GROUP_MODEL)) };
+    if (modelId !== undefined && modelId !== group.model.id) throw pinnedElsewhere(key.group, group.model.id);
+    return group;
+  }
+
+  async #context({ owner, grant }: Caller, fields: Fields): Promise<OptionsContext> {
+    assertGroupGranted(grant, fields);
+    const model = typeof fields.model === 'string' ? await this.store.models.info(owner, fields.model) : undefined;
+    return { modelKind: model?.kind };
+  }
+
+  async #model(owner: string, id: string): Promise<ModelFile> {
+    const file = await this.store.models.file(owner, id);
+    if (file) return file;
+    throw new WhospokeError('invalid_option', `There is no model ${JSON.stringify(id)}. GET /models lists them.`);
+  }
+}
