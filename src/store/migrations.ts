@@ -1,6 +1,5 @@
 import { type ColumnDataType, type ColumnDefinitionBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
 import { WhospokeError } from '../errors.js';
-import { sessionCheckpoints } from './session-checkpoints-migration.js';
 import { isPostgres } from './transactions.js';
 
 const required = (column: ColumnDefinitionBuilder) => column.notNull();
@@ -185,7 +184,20 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
           .execute();
       },
     },
-    '006-session-checkpoints': sessionCheckpoints,
+    '006-session-checkpoints': {
+      async up({ schema }) {
+        await schema.alterTable('sessions').addColumn('noted_at', 'bigint').execute();
+        await schema.createIndex('sessions_by_status').on('sessions').column('status').execute();
+        await schema
+          .createTable('session_checkpoints')
+          .addColumn('session_id', 'text', (column) => column.notNull().references('sessions.id').onDelete('cascade'))
+          .addColumn('serial', 'integer', required)
+          .addColumn('checkpoint_json', 'text', required)
+          .addPrimaryKeyConstraint('session_checkpoints_key', ['session_id', 'serial'])
+          .execute();
+        await schema.alterTable('tokens').addColumn('max_sessions', 'integer').execute();
+      },
+    },
   };
 }
 

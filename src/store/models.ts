@@ -16,12 +16,7 @@ export class Models {
   constructor(private readonly db: Database) {}
 
   async list(owner: string): Promise<ModelInfo[]> {
-    const rows = await this.db
-      .selectFrom('models')
-      .select('info_json')
-      .where('owner', '=', owner)
-      .orderBy('id')
-      .execute();
+    const rows = await owned(this.db, owner).select('info_json').orderBy('id').execute();
     return [
       ...BUILT_IN_MODELS.map((id) => describe(this.#builtInFile(id), builtInModel(id))),
       ...rows.map(({ info_json }) => JSON.parse(info_json)),
@@ -30,23 +25,14 @@ export class Models {
 
   async info(owner: string, id: string): Promise<ModelInfo | undefined> {
     if (BUILT_IN_MODELS.includes(id)) return describe(this.#builtInFile(id), builtInModel(id));
-    const row = await this.db
-      .selectFrom('models')
-      .select('info_json')
-      .where((eb) => eb.and({ owner, id }))
-      .executeTakeFirst();
+    const row = await owned(this.db, owner).select('info_json').where('id', '=', id).executeTakeFirst();
     return row && JSON.parse(row.info_json);
   }
 
   async file(owner: string, id: string): Promise<ModelFile | undefined> {
     if (BUILT_IN_MODELS.includes(id)) return this.#builtInFile(id);
     return inSnapshot(this.db, async (db) => {
-      const row = await db
-        .selectFrom('models')
-        .select('sha256')
-        .where('owner', '=', owner)
-        .where('id', '=', id)
-        .executeTakeFirst();
+      const row = await owned(db, owner).select('sha256').where('id', '=', id).executeTakeFirst();
       return row && readModelFile(db, id, row.sha256);
     });
   }
@@ -61,7 +47,7 @@ export class Models {
     const info = describe(file, model);
     const content = { sha256: file.sha256, info_json: JSON.stringify(info) };
     return inTurn(this.db, MODEL_FILES, async (db) => {
-      const held = await db.selectFrom('models').select('id').where('owner', '=', owner).execute();
+      const held = await owned(db, owner).select('id').execute();
       const isNew = !held.some(({ id }) => id === file.id);
       if (isNew && held.length >= MAX_MODELS) {
         throw new WhospokeError(
@@ -99,6 +85,10 @@ export class Models {
     this.#builtInFiles.set(id, file);
     return file;
   }
+}
+
+function owned(db: Database, owner: string) {
+  return db.selectFrom('models').where('owner', '=', owner);
 }
 
 function describe({ id, bytes, sha256 }: ModelFile, { kind, card }: Pick<Model, 'kind' | 'card'>): ModelInfo {
