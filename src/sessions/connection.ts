@@ -1,8 +1,7 @@
 import { closeCodeOf, NORMAL_CLOSURE } from '../protocol/close-codes.js';
-import { speakerEventSchema } from '../protocol/events.js';
-import { type ErrorMessage, errorMessage, type ServerMessage } from '../protocol/messages.js';
-import type { Result } from '../protocol/result.js';
+import { type ErrorMessage, errorMessage } from '../protocol/messages.js';
 import type { FinishedSession } from '../store/session-records.js';
+import { Replay } from '../workers/replay.js';
 
 /** What a session needs of its client's socket, or of a watcher's. */
 export interface Connection {
@@ -39,11 +38,7 @@ export function sendEnding(connection: Connection, { info, resultJson }: Finishe
 
 /** For a listener who comes after the end: the speakers, the whole timeline, then the ending. */
 export function sendFinished(connection: Connection, finished: FinishedSession): void {
-  if (finished.resultJson) {
-    const { speakers, segments, duration }: Result = JSON.parse(finished.resultJson);
-    const messages: ServerMessage[] = speakers.map((found) => speakerEventSchema.parse({ type: 'speaker', ...found }));
-    if (duration > 0) messages.push({ type: 'segments', from: 0, to: duration, settled_to: duration, segments });
-    for (const message of messages) connection.send(JSON.stringify(message));
-  }
+  const past = finished.resultJson ? Replay.ofFinished(JSON.parse(finished.resultJson)) : [];
+  for (const message of past) connection.send(JSON.stringify(message));
   sendEnding(connection, finished);
 }

@@ -3,18 +3,8 @@ import type { KnownSpeaker } from '../diarizers/diarizer.js';
 import { WhospokeError } from '../errors.js';
 import { errorMessage } from '../protocol/messages.js';
 import { isDiskFull, StoreUnavailable, storeUnavailable } from '../store/faults.js';
-import {
-  type Command,
-  costOf,
-  type Enrolment,
-  type Outcome,
-  type Question,
-  type Reply,
-  type StreamPlan,
-  WINDOW_COST,
-} from '../workers/commands.js';
+import { costOf, type Order, type Question, type Reply, WINDOW_COST } from '../workers/commands.js';
 import type { WorkerPool } from '../workers/pool.js';
-import type { RemoteStream } from '../workers/worker-link.js';
 
 export interface ExchangeContext {
   log: Pick<BaseLogger, 'info' | 'error'>;
@@ -23,16 +13,12 @@ export interface ExchangeContext {
   enrol: ((speaker: KnownSpeaker) => Promise<unknown>) | undefined;
 }
 
-interface ExchangeListener {
-  onMessage(text: string): void;
-  /** Some of the outstanding work is done. */
-  onRoom(): void;
-  onOutcome(outcome: Outcome): void;
-}
+/** The replies that the session itself acts on. */
+export type News = Exclude<Reply, { type: 'answer' | 'enrolled' }>;
 
 /** A session's traffic with its worker thread: how much is outstanding, and who waits for which reply. */
 export class Exchange {
-  readonly #stream: RemoteStream;
+  readonly #post: (order: Order) => void;
   /** Oldest first, which is the order of the answers. */
   readonly #askers: ((answer: string[] | undefined) => void)[] = [];
   /** Set while a voiceprint is being stored, so that the client hears of nothing after it until then. */
@@ -41,20 +27,19 @@ export class Exchange {
   #closed = false;
 
   constructor(
-    plan: StreamPlan,
     private readonly context: ExchangeContext,
-    private readonly listener: ExchangeListener,
+    private readonly onNews: (news: News) => void,
   ) {
-    this.#stream = context.pool.open(plan, (reply) => this.#onReply(reply));
+    this.#post = context.pool.addStream((reply) => this.#onReply(reply));
   }
 
   get isFull(): boolean {
     return this.#outstandingCost >= WINDOW_COST;
   }
 
-  send(command: Command): void {
-    this.#outstandingCost += costOf(command);
-    this.#stream.send(command);
+  send(order: Order): void {
+    this.#outstandingCost += costOf(order);
+    this.#post(order);
   }
 
   /** The answer comes in its place among the messages, or as undefined if the stream is closed first. */
@@ -65,7 +50,7 @@ export class Exchange {
 
   close(): void {
     this.#closed = true;
-    this.#stream.close();
+    this.#post({ type: 'close' });
     for (const onAnswer of this.#askers.splice(0)) onAnswer(undefined);
   }
 
@@ -73,21 +58,17 @@ export class Exchange {
     if (this.#closed) return;
     if (this.#heldReplies) {
       this.#heldReplies.push(reply);
-    } else if (typeof reply === 'string') {
-      this.listener.onMessage(reply);
-    } else if (typeof reply === 'number') {
-      this.#outstandingCost -= reply;
-      this.listener.onRoom();
-    } else if (Array.isArray(reply)) {
-      this.#askers.shift()?.(reply);
-    } else if ('speaker' in reply) {
-      void this.#store(reply);
+    } else if (reply.type === 'answer') {
+      this.#askers.shift()?.(reply.jsons);
+    } else if (reply.type === 'enrolled') {
+      void this.#store(reply.speaker, reply.confirmations);
     } else {
-      this.listener.onOutcome(reply);
+      if (reply.type === 'done') this.#outstandingCost -= reply.cost;
+      this.onNews(reply);
     }
   }
 
-  async #store({ speaker, confirmations }: Enrolment): Promise<void> {
+  async #store(speaker: KnownSpeaker, confirmations: string[]): Promise<void> {
     const held: Reply[] = [];
     this.#heldReplies = held;
     let answers = confirmations;
@@ -104,6 +85,7 @@ export class Exchange {
       answers = [JSON.stringify(errorMessage(error, false))];
     }
     this.#heldReplies = undefined;
-    for (const reply of [...answers, ...held]) this.#onReply(reply);
+    for (const json of answers) this.#onReply({ type: 'message', json });
+    for (const reply of held) this.#onReply(reply);
   }
 }

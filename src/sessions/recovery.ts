@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BaseLogger } from 'pino';
 import type { SessionRecord } from '../store/session-records.js';
-import type { Store } from '../store/store.js';
 import { restoreResult } from '../workers/label-journal.js';
+import type { ArchiveContext } from './archive.js';
 
 const LOOKS_PER_SILENCE = 10;
 /** A start waits this long for its sessions to be back. Very many long ones go on coming back while it serves. */
@@ -10,13 +10,10 @@ const START_MILLISECONDS = 5000;
 
 const error = { code: 'interrupted', message: 'The server died during the session. The labels up to then are kept.' };
 
-interface RecoveryContext {
+interface RecoveryContext extends Pick<ArchiveContext, 'store' | 'deliver'> {
   log: Pick<BaseLogger, 'warn' | 'error'>;
-  store: Store;
   /** In a cluster, how long a live session's row may go unwritten before its node is taken for dead. */
   silenceSeconds: number;
-  /** Puts a stored session in the webhook queue. */
-  deliver(id: string): Promise<void>;
 }
 
 /** Closes the sessions that a dead server left live, each with the labels that it had stored. */

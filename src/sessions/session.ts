@@ -8,7 +8,7 @@ import { cutShort } from '../workers/label-journal.js';
 import { Audience, MAX_UNREAD_BYTES } from './audience.js';
 import { signalsOf } from './capacity.js';
 import { type Connection, closeWithError } from './connection.js';
-import { Exchange, type ExchangeContext } from './exchange.js';
+import { Exchange, type ExchangeContext, type News } from './exchange.js';
 
 export interface SessionPlan {
   opener: Caller;
@@ -77,11 +77,8 @@ export class Session {
       created_at: new Date().toISOString(),
       webhook: webhookUrl ? { url: webhookUrl, status: 'pending', attempts: 0 } : undefined,
     };
-    this.#exchange = new Exchange(stream, context, {
-      onMessage: (text) => this.#audience.tell(text),
-      onRoom: () => this.#catchUp(),
-      onOutcome: (outcome) => this.#conclude(outcome),
-    });
+    this.#exchange = new Exchange(context, (news) => this.#onNews(news));
+    this.#exchange.send({ type: 'open', ...stream });
     this.#timer = this.#attach(client, true);
     context.log.info({ options: this.#facts.options }, 'session opened');
   }
@@ -149,14 +146,10 @@ export class Session {
     this.#context.onPresence(false);
   }
 
-  /** The labels so far as JSON, or undefined if the session closes first. */
-  result(): Promise<string | undefined> {
-    return this.#ask('result').then((answer) => answer?.[0]);
-  }
-
-  /** What has changed in the labels since the last call, if anything has. */
-  checkpoint(): Promise<string[] | undefined> {
-    return this.#ask('checkpoint');
+  /** The thread's answer as JSON, or undefined if the session closes first. */
+  ask(about: Question['about']): Promise<string[] | undefined> {
+    this.#sendWarnings();
+    return new Promise((resolve) => this.#exchange.ask(about, resolve));
   }
 
   /** Puts a warning in the result, in place of an earlier one with the same code. */
@@ -189,11 +182,6 @@ export class Session {
 
   get #mustWait(): boolean {
     return this.#exchange.isFull || (this.#client?.bufferedAmount ?? 0) > MAX_UNREAD_BYTES;
-  }
-
-  #ask(about: Question['about']): Promise<string[] | undefined> {
-    this.#sendWarnings();
-    return new Promise((resolve) => this.#exchange.ask(about, resolve));
   }
 
   #sendWarnings(): void {
@@ -245,7 +233,7 @@ export class Session {
     if (piece !== bytes) this.#held.push([bytes.subarray(WINDOW_COST), true]);
     this.#receivedBytes += piece.length;
     this.audioMessages++;
-    if (piece.length > 0) this.#exchange.send(piece);
+    if (piece.length > 0) this.#exchange.send({ type: 'audio', bytes: piece });
   }
 
   #takeText(bytes: Uint8Array): void {
@@ -261,7 +249,7 @@ export class Session {
       this.#warnOfLateAudio = message.type === 'end';
     } catch (error) {
       if (error instanceof WhospokeError) this.#exchange.send(errorMessage(error, false));
-      else this.#conclude({ fault: error });
+      else this.#fail(error);
     }
   }
 
@@ -288,13 +276,21 @@ export class Session {
     }
   }
 
-  #conclude({ resultJson, error, fault }: Outcome): void {
+  #onNews(news: News): void {
+    if (news.type === 'message') this.#audience.tell(news.json);
+    else if (news.type === 'done') this.#catchUp();
+    else if (news.type === 'ended') this.#conclude(news);
+    else this.#fail(news.cause);
+  }
+
+  #fail(cause: unknown): void {
+    this.#context.log.error({ err: cause }, 'session failed');
+    this.abort({ code: 'internal_error', message: 'The server failed. Its log gives the cause.' });
+  }
+
+  #conclude({ resultJson, error }: Outcome): void {
     if (this.state === 'closed') return;
     const { log, retentionSeconds, onClosed } = this.#context;
-    if (fault !== undefined) {
-      log.error({ err: fault }, 'session failed');
-      error = { code: 'internal_error', message: 'The server failed. Its log gives the cause.' };
-    }
     this.state = 'closed';
     clearTimeout(this.#timer);
     const now = Date.now();

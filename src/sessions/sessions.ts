@@ -1,5 +1,6 @@
 import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { performance } from 'node:perf_hooks';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { WhospokeError } from '../errors.js';
 import { closeCodes } from '../protocol/close-codes.js';
@@ -13,17 +14,24 @@ import type { WorkerPool } from '../workers/pool.js';
 import { Archive, type ArchiveContext } from './archive.js';
 import { Capacity, SAMPLE_SECONDS, signalsOf } from './capacity.js';
 import { type Connection, sendFinished } from './connection.js';
-import { Session, type SessionContext, type SessionPlan } from './session.js';
+import { pageOf } from './listing.js';
+import { LiveNotes, type LiveNotesContext } from './live-notes.js';
+import { Session, type SessionPlan } from './session.js';
 import { isOwedRoom, ofLargestHolder, tally } from './shares.js';
 
 /** Drawn at random, so that those who are refused together do not come back together. */
 const RETRY_SECONDS = [2, 8] as const;
 /** How far past their limit the sessions may go for owners who have less than their share. */
 const STRETCH = 1.5;
+const SWEEP_SECONDS = 60;
 
-export interface SessionsContext extends ArchiveContext, Pick<SessionContext, 'idleSeconds' | 'resumeSeconds'> {
+export interface SessionsContext extends ArchiveContext, LiveNotesContext {
   log: Pick<Logger, 'child' | 'error'>;
   pool: WorkerPool;
+  /** In a cluster, this node's name. It begins each session's id and secret, for a load balancer to route by. */
+  node?: string;
+  idleSeconds: number;
+  resumeSeconds: number;
   maxLoad: number;
   burstSessions: number;
   /** Throws if a webhook may not be sent there. */
@@ -36,20 +44,23 @@ export interface SessionsContext extends ArchiveContext, Pick<SessionContext, 'i
 export class Sessions {
   readonly capacity: Capacity;
   readonly #context: SessionsContext;
+  /** Writes to the store wait for each other, so that an older state of a session never replaces a newer one. */
+  readonly #inOrder = pLimit(1);
   readonly #archive: Archive;
   readonly #live = new Map<string, Session>();
   /** Those without a client, longest first. */
   readonly #disconnected = new Set<Session>();
-  /** By secret. A closed session leaves its last `ready`, for a client that was cut off before the result. */
-  readonly #resumable = new Map<string, Session | ReadyMessage>();
+  /** Each session's `ready`, by secret. A closed session leaves its last one, for a client that was cut off before the result. */
+  readonly #resumable = new Map<string, ReadyMessage>();
   #sampler: NodeJS.Timeout | undefined;
+  #sweeper: NodeJS.Timeout | undefined;
   #drained: Promise<void> | undefined;
   #onEmpty: (() => void) | undefined;
 
   constructor(context: SessionsContext) {
     this.#context = context;
     this.capacity = new Capacity(context);
-    this.#archive = new Archive(context);
+    this.#archive = new Archive(context, this.#inOrder);
   }
 
   get live(): Session[] {
@@ -62,7 +73,7 @@ export class Sessions {
 
   /** The finished sessions that are not in the store. After `close` they are lost. */
   get unstored(): number {
-    return this.#archive.unstored;
+    return this.#archive.unwritten.length;
   }
 
   /** Why a new session would be refused now, if it would. A full server may still have room for some `owner`. */
@@ -80,14 +91,19 @@ export class Sessions {
   }
 
   start(): void {
-    this.#archive.start();
+    const { store, log, pool, retentionSeconds } = this.#context;
+    const sweep = () =>
+      this.#inOrder(() => store.sessions.eraseExpired()).catch((err: unknown) => log.error({ err }, 'expiry failed'));
+    this.#sweeper = setInterval(sweep, 1000 * Math.min(SWEEP_SECONDS, retentionSeconds));
+    void sweep();
+    const notes = new LiveNotes(this.#context, this.#inOrder);
     let before = performance.eventLoopUtilization();
     this.#sampler = setInterval(() => {
       const now = performance.eventLoopUtilization();
       const main = performance.eventLoopUtilization(now, before).utilization;
       before = now;
-      this.capacity.sample({ main, workers: this.#context.pool.sampleLoad() });
-      this.#archive.note(this.live);
+      this.capacity.sample({ main, workers: pool.sampleLoad() });
+      notes.update(this.live);
     }, 1000 * SAMPLE_SECONDS);
   }
 
@@ -109,7 +125,7 @@ export class Sessions {
   open(client: Connection, plan: SessionPlan): Session {
     const refusal = this.#tokenRefusal(plan) ?? this.refusal(plan.opener.owner);
     if (refusal) throw refusal;
-    const { log, node, pool, store, idleSeconds, resumeSeconds, retentionSeconds } = this.#context;
+    const { log, node, store } = this.#context;
     const prefix = node ? `${node}.` : '';
     const id = prefix + randomUUID();
     const { stream } = plan;
@@ -117,19 +133,16 @@ export class Sessions {
     const { model } = stream.resources;
     const group = 'group' in stream.options && stream.options.group ? groupKey(owner, stream.options.group) : undefined;
     const session: Session = new Session(client, plan, {
+      ...this.#context,
       id,
       secret: prefix + randomBytes(24).toString('base64url'),
       log: log.child({ session: id, owner }),
-      pool,
-      idleSeconds,
-      resumeSeconds,
-      retentionSeconds,
       enrol: group && model && ((speaker) => store.groups.enrol(group, speaker, model)),
       onPresence: (isPresent) => this.#onPresence(session, isPresent),
       onClosed: (finished) => this.#onClosed(session, finished),
     });
     this.#live.set(id, session);
-    this.#resumable.set(session.secret, session);
+    this.#resumable.set(session.secret, session.ready);
     this.capacity.add(session, stream, owner);
     return session;
   }
@@ -141,8 +154,7 @@ export class Sessions {
   async planResume(secret: unknown, caller?: Caller): Promise<(client: Connection) => Session | undefined> {
     const message = `That secret resumes no session. One waits ${this.#context.resumeSeconds} seconds for its client.`;
     const unknown = new WhospokeError('unknown_session', message);
-    const found = this.#resumable.get(String(secret));
-    const ready = found instanceof Session ? found.ready : found;
+    const ready = this.#resumable.get(String(secret));
     const subject = ready && (await this.#find(ready.session));
     if (!subject || (caller && !reaches(caller, subject.opener))) throw unknown;
     return (client) => {
@@ -167,16 +179,18 @@ export class Sessions {
     };
   }
 
-  list(caller: Caller, filter: SessionFilter): Promise<SessionPage> {
-    const live = this.live.filter(({ opener }) => reaches(caller, opener)).map(({ info }) => info);
-    return this.#archive.list(caller, live, filter);
+  async list(caller: Caller, filter: SessionFilter): Promise<SessionPage> {
+    const { store, node } = this.#context;
+    const reached = [...this.live, ...this.#archive.unwritten].filter(({ opener }) => reaches(caller, opener));
+    const held = reached.map(({ info }) => info);
+    return pageOf(held, await store.sessions.list(caller, { ...filter, limit: filter.limit + 1 }, node), filter);
   }
 
   /** A session with its labels so far. */
   async get(caller: Caller, id: string): Promise<SessionInfo> {
     const found = await this.#reached(caller, id);
     if (!(found instanceof Session)) return { ...found.info, result: found.resultJson && JSON.parse(found.resultJson) };
-    const resultJson = found.state === 'closed' ? undefined : await found.result();
+    const resultJson = found.state === 'closed' ? undefined : (await found.ask('result'))?.[0];
     return resultJson ? { ...found.info, result: JSON.parse(resultJson) } : this.get(caller, id);
   }
 
@@ -197,6 +211,7 @@ export class Sessions {
     const error = { code: 'shutting_down', message: 'The server stopped before it had worked through the audio.' };
     for (const session of this.live) session.abort(error);
     clearInterval(this.#sampler);
+    clearInterval(this.#sweeper);
     await this.#archive.close();
   }
 

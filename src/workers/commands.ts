@@ -19,42 +19,39 @@ export interface Question {
 
 /** What a stream is asked to do, in order. An error is passed on in its place among the labels. */
 export type Command =
-  | Uint8Array
+  | { type: 'audio'; bytes: Uint8Array }
   | Exclude<ClientMessage, { type: 'keepalive' | 'ack' }>
   | Question
   | ErrorMessage
   | ({ type: 'warning' } & Warning);
 
-/** The work of a few milliseconds for all of a thread's streams, since each message between threads has a fixed cost. */
-export interface CommandBatch {
-  /** A number stands for that many bytes of `audio`. */
-  entries: [
-    stream: number,
-    entry: number | Exclude<Command, Uint8Array> | ({ type: 'open' } & StreamPlan) | { type: 'close' },
-    /** When it was read from its socket, in milliseconds since 1970. */
-    readAt?: number,
-  ][];
-  audio: Uint8Array;
-}
+/** What a thread is told about one of its streams. */
+export type Order = Command | ({ type: 'open' } & StreamPlan) | { type: 'close' };
 
-/** A stream's last reply. `fault` is set when the error is our own. */
+/**
+ * The work of a few milliseconds for all of a thread's streams, since each message between threads has a fixed cost.
+ * `readAt` is when an order was read from its socket, in milliseconds since 1970.
+ */
+export type CommandBatch = [stream: number, order: Order, readAt: number][];
+
+/** How a stream ended, unless that was by a fault of our own. */
 export interface Outcome {
   resultJson?: string;
   error?: Pick<ErrorMessage, 'code' | 'message'>;
-  fault?: unknown;
-}
-
-/** A voiceprint to store, and the messages that tell the client that it has been. */
-export interface Enrolment {
-  speaker: KnownSpeaker;
-  confirmations: string[];
 }
 
 /**
- * A string is a message for the client, already JSON, and a list of them answers a question. A number is the cost of
- * commands that are now done.
+ * What a stream sends back. A `message` is for its listeners, and `done` gives the cost of commands that have been
+ * obeyed. `enrolled` holds a voiceprint to store, and the messages that tell the client that it has been. The last
+ * reply is `ended` or `fault`.
  */
-export type Reply = string | string[] | number | Enrolment | Outcome;
+export type Reply =
+  | { type: 'message'; json: string }
+  | { type: 'answer'; jsons: string[] }
+  | { type: 'done'; cost: number }
+  | { type: 'enrolled'; speaker: KnownSpeaker; confirmations: string[] }
+  | ({ type: 'ended' } & Outcome)
+  | { type: 'fault'; cause: unknown };
 
 export interface ReplyBatch {
   replies: [stream: number, reply: Reply][];
@@ -74,8 +71,9 @@ const COMMAND_COST = 256;
 const GAP_COST_PER_SECOND = 32_000;
 
 /** A command's share of the window: its bytes, and more for those that are small but cause much work or output. */
-export function costOf(command: Command): number {
-  if (command instanceof Uint8Array) return command.length;
+export function costOf(command: Order): number {
+  if (command.type === 'audio') return command.bytes.length;
+  if (command.type === 'open') return 0;
   if (command.type === 'gap') return COMMAND_COST + Math.ceil(command.seconds * GAP_COST_PER_SECOND);
   return command.type === 'snapshot' || command.type === 'enrol' ? WINDOW_COST : COMMAND_COST;
 }

@@ -1,19 +1,16 @@
 import { WhospokeError } from '../errors.js';
-import type { Reply, StreamPlan } from './commands.js';
-import { type LinkListener, type RemoteStream, WorkerLink } from './worker-link.js';
+import type { Order, Reply } from './commands.js';
+import { type LinkListener, WorkerLink } from './worker-link.js';
 
 /** Keeps a thread that cannot even load from being restarted in a tight loop. */
 const RETRY_MILLISECONDS = 1000;
 
 /** A fixed number of worker threads. One that dies fails its own streams and is replaced. */
 export class WorkerPool {
-  readonly #listener: LinkListener;
   readonly #links = new Set<WorkerLink>();
   #stopped = false;
 
-  constructor(listener: LinkListener) {
-    this.#listener = listener;
-  }
+  constructor(private readonly listener: LinkListener) {}
 
   get running(): WorkerLink[] {
     return [...this.#links].filter((link) => link.state === 'running');
@@ -34,11 +31,11 @@ export class WorkerPool {
     }
   }
 
-  /** Opens a stream on the thread that has fewest. A thread that is still loading keeps its commands for later. */
-  open(setup: StreamPlan, onReply: (reply: Reply) => void): RemoteStream {
+  /** Adds a stream to the thread that has fewest. A thread that is still loading keeps its commands for later. */
+  addStream(onReply: (reply: Reply) => void): (order: Order) => void {
     const [link] = [...this.#links].sort((a, b) => a.streamCount - b.streamCount);
     if (!link) throw new WhospokeError('internal_error', 'The server has no worker thread. Its log gives the cause.');
-    return link.open(setup, onReply);
+    return link.addStream(onReply);
   }
 
   async stop(): Promise<void> {
@@ -48,10 +45,10 @@ export class WorkerPool {
 
   #spawn(): WorkerLink {
     const link: WorkerLink = new WorkerLink({
-      onAudio: this.#listener.onAudio,
+      onAudio: this.listener.onAudio,
       onDeath: (cause) => {
         this.#links.delete(link);
-        this.#listener.onDeath(cause);
+        this.listener.onDeath(cause);
         if (link.state === 'running') this.#replace();
         else setTimeout(() => this.#replace(), RETRY_MILLISECONDS).unref();
       },

@@ -1,4 +1,4 @@
-import type { CommandBatch, ReplyBatch } from './commands.js';
+import type { CommandBatch, ReplyBatch, StreamPlan } from './commands.js';
 import { HostedStream } from './hosted-stream.js';
 
 /** How long a thread works before it sends its replies and looks for new commands. */
@@ -29,28 +29,26 @@ export class Scheduler {
   readonly #ahead = new Set<Seat>();
   #outgoing = emptyBatch();
 
+  /** `onWake` asks for a round, when a stream that was parked can go on. */
+  constructor(private readonly onWake: () => void) {}
+
   get hasWork(): boolean {
     return this.#due.size + this.#ahead.size > 0;
   }
 
-  accept({ entries, audio }: CommandBatch): void {
+  accept(batch: CommandBatch): void {
     const now = performance.now();
-    let offset = 0;
-    for (const [id, entry, readAt] of entries) {
+    for (const [id, order, readAt] of batch) {
       const seat = this.#seats.get(id);
-      if (typeof entry === 'number') {
-        seat?.stream.enqueue(audio.subarray(offset, offset + entry), readAt);
-        offset += entry;
-      } else if (entry.type === 'open') {
-        const stream = new HostedStream(entry, (reply) => this.#outgoing.replies.push([id, reply]));
-        this.#seats.set(id, { stream, paidTo: now - 1000 * FIRST_CREDIT_SECONDS });
-      } else if (entry.type === 'close') {
+      if (order.type === 'open') {
+        this.#open(id, order, now);
+      } else if (order.type === 'close') {
         seat?.stream.close();
         this.#seats.delete(id);
-      } else {
-        seat?.stream.enqueue(entry, readAt);
+      } else if (seat) {
+        seat.stream.enqueue(order, readAt);
+        this.#queue(seat, now);
       }
-      if (seat) this.#queue(seat, now);
     }
   }
 
@@ -74,21 +72,32 @@ export class Scheduler {
     return batch;
   }
 
+  #open(id: number, plan: StreamPlan, now: number): void {
+    const wake = () => {
+      this.#queue(seat, performance.now());
+      this.onWake();
+    };
+    const stream = new HostedStream(plan, (reply) => this.#outgoing.replies.push([id, reply]), wake);
+    const seat = { stream, paidTo: now - 1000 * FIRST_CREDIT_SECONDS };
+    this.#seats.set(id, seat);
+  }
+
   /** Returns the time after the turn. */
   #serve(seat: Seat, start: number): number {
     const { stream } = seat;
-    const { duration: before, labelledTo } = stream;
-    if (stream.hasWork) stream.takeTurn();
-    const seconds = stream.duration - before;
+    const { input, replay } = stream.responder;
+    const [before, labelledTo] = [input.duration, replay.labelledTo];
+    if (stream.hasWork) stream.advance();
+    const seconds = input.duration - before;
     const end = performance.now();
     this.#outgoing.audioSeconds += seconds;
     if (seat.paidTo <= start) {
       const charge = Math.min(AUDIO_PRICE * seconds || (WORK_PRICE * (end - start)) / 1000, MAX_CREDIT_SECONDS);
       seat.paidTo = Math.max(seat.paidTo, start - 1000 * MAX_CREDIT_SECONDS) + 1000 * charge;
       this.#outgoing.dueMilliseconds += end - start;
-      if (stream.labelledTo > labelledTo) {
+      if (replay.labelledTo > labelledTo) {
         const wait = Math.max(0, Date.now() - stream.readAt) / 1000;
-        this.#outgoing.lags.push([stream.duration - stream.labelledTo + wait, wait]);
+        this.#outgoing.lags.push([input.duration - replay.labelledTo + wait, wait]);
       }
     } else {
       this.#outgoing.aheadMilliseconds += end - start;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WhospokeError } from '../errors.js';
 import { Brake } from './pacer.js';
 import { killProcessGroup } from './process-group.js';
-import { type TaskName, type TaskReport, tasks } from './tasks.js';
+import { type TaskName, type TaskOrder, type TaskReport, tasks } from './tasks.js';
 
 const PROGRESS_MILLISECONDS = 500;
 const SIGNAL_MILLISECONDS = 200;
@@ -18,25 +18,25 @@ function report(message: TaskReport): void {
   process.send?.(message, (error: Error | null) => error && stop());
 }
 
-type Task = { name: TaskName; input: never };
+process.on('message', (order: TaskOrder) =>
+  order.type === 'pace' ? brake.set(order.share) : run(order.name, order.input as never),
+);
 
-process.on('message', (order: Task | { share: number }) => ('share' in order ? brake.set(order.share) : run(order)));
-
-async function run({ name, input }: Task): Promise<void> {
+async function run(name: TaskName, input: never): Promise<void> {
   let reportedAt = performance.now();
-  const onProgress = (progress: number) => {
+  const onProgress = (share: number) => {
     if (performance.now() - reportedAt < PROGRESS_MILLISECONDS) return;
     reportedAt = performance.now();
-    report({ progress });
+    report({ type: 'progress', share });
   };
   try {
-    report({ output: await tasks[name](input, onProgress) });
+    report({ type: 'output', output: await tasks[name](input, onProgress) });
   } catch (error) {
     // After a fault of our own nothing in this process can be trusted. Its last words reach the server's log.
     if (!(error instanceof WhospokeError)) throw error;
     // A service manager signals one process after another. If ffmpeg came first, this one ends here and blames nothing.
     if (error.code === 'decoder_failed') await sleep(SIGNAL_MILLISECONDS);
-    report({ refusal: { code: error.code, message: error.message } });
+    report({ type: 'refusal', code: error.code, message: error.message });
   } finally {
     brake.set(1);
   }

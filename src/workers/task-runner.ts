@@ -4,7 +4,7 @@ import { WhospokeError } from '../errors.js';
 import { FairLimit } from './fair-limit.js';
 import type { Pacer } from './pacer.js';
 import { HAS_PROCESS_GROUPS, killProcessGroup } from './process-group.js';
-import type { TaskInput, TaskName, TaskOutput, TaskReport } from './tasks.js';
+import type { TaskInput, TaskName, TaskOrder, TaskOutput, TaskReport } from './tasks.js';
 
 /** The built file, by a path that is the same from src/ and from dist/. */
 const PROCESS_ENTRY = new URL('../../dist/workers/task-process.js', import.meta.url);
@@ -53,8 +53,8 @@ export class TaskRunner {
       this.#closing.signal.throwIfAborted();
       settings.signal?.throwIfAborted();
       const child = [...this.#processes].find(({ state }) => state === 'idle') ?? this.#spawn();
-      const stopPacing = this.pacer?.pace((share) => child.send({ share }));
-      return (await child.run({ name, input }, settings).finally(stopPacing)) as TaskOutput<Name>;
+      const stopPacing = this.pacer?.pace((share) => child.send({ type: 'pace', share }));
+      return (await child.run({ type: 'run', name, input }, settings).finally(stopPacing)) as TaskOutput<Name>;
     });
   }
 
@@ -102,25 +102,23 @@ class TaskProcess {
   }
 
   /** A failure to send shows as the end of the process. */
-  send(order: object): void {
+  send(order: TaskOrder): void {
     this.#child.send(order, () => {});
   }
 
-  async run(task: object, { signal, onProgress }: TaskSettings): Promise<unknown> {
+  async run(task: TaskOrder, { signal, onProgress }: TaskSettings): Promise<unknown> {
     this.state = 'busy';
     clearTimeout(this.#idleTimer);
-    let last: Exclude<TaskReport, { progress: number }> | undefined;
+    let last: Exclude<TaskReport, { type: 'progress' }> | undefined;
     try {
       this.send(task);
-      for await (const [report] of on(this.#child, 'message', { signal, close: ['close'] }) as AsyncIterable<
-        TaskReport[]
-      >) {
-        if ('progress' in report) {
-          onProgress?.(report.progress);
-        } else {
+      const reports: AsyncIterable<TaskReport[]> = on(this.#child, 'message', { signal, close: ['close'] });
+      for await (const [report] of reports) {
+        if (report.type !== 'progress') {
           last = report;
           break;
         }
+        onProgress?.(report.share);
       }
     } catch (error) {
       throw signal?.aborted ? signal.reason : error;
@@ -132,7 +130,7 @@ class TaskProcess {
       this.state = 'idle';
       this.#idleTimer = setTimeout(() => this.kill(), IDLE_MILLISECONDS);
     }
-    if ('refusal' in last) throw new WhospokeError(last.refusal.code, last.refusal.message);
+    if (last.type === 'refusal') throw new WhospokeError(last.code, last.message);
     return last.output;
   }
 

@@ -1,4 +1,5 @@
 import { diarizeFile, voiceprintOfFile } from '../diarizers/diarize-file.js';
+import type { WhospokeError } from '../errors.js';
 import { decodeModel } from '../models/model-file.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
@@ -35,4 +36,10 @@ export type TaskName = keyof typeof tasks;
 export type TaskInput<Name extends TaskName> = Parameters<(typeof tasks)[Name]>[0];
 export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
 
-export type TaskReport = { progress: number } | { output: unknown } | { refusal: { code: string; message: string } };
+/** What a task's process is told: to run a task, or to work for only a share of the time. */
+export type TaskOrder = { type: 'run'; name: TaskName; input: unknown } | { type: 'pace'; share: number };
+
+export type TaskReport =
+  | { type: 'progress'; share: number }
+  | { type: 'output'; output: unknown }
+  | ({ type: 'refusal' } & Pick<WhospokeError, 'code' | 'message'>);

@@ -4,18 +4,23 @@ import type { CommandBatch } from './commands.js';
 import { emptyBatch, Scheduler } from './scheduler.js';
 
 const port = parentPort as MessagePort;
-const scheduler = new Scheduler();
-let nextRound: NodeJS.Immediate | undefined;
+const scheduler = new Scheduler(requestRound);
+let isRoundComing = false;
 
-function runRound(): void {
-  const replies = scheduler.runRound();
-  if (replies) port.postMessage(replies);
-  nextRound = scheduler.hasWork ? setImmediate(runRound) : undefined;
+function requestRound(): void {
+  if (isRoundComing) return;
+  isRoundComing = true;
+  setImmediate(() => {
+    isRoundComing = false;
+    const replies = scheduler.runRound();
+    if (replies) port.postMessage(replies);
+    if (scheduler.hasWork) requestRound();
+  });
 }
 
 port.on('message', (batch: CommandBatch) => {
   scheduler.accept(batch);
-  if (!nextRound) nextRound = setImmediate(runRound);
+  requestRound();
 });
 
 // The first batch says that everything has loaded.

@@ -1,14 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import {
-  type Command,
-  type CommandBatch,
-  costOf,
-  type Reply,
-  type ReplyBatch,
-  type StreamPlan,
-  WINDOW_COST,
-} from './commands.js';
+import { type CommandBatch, costOf, type Order, type Reply, type ReplyBatch, WINDOW_COST } from './commands.js';
 
 /** The built file, by a path that is the same from src/ and from dist/. */
 const THREAD_ENTRY = new URL('../../dist/workers/thread.js', import.meta.url);
@@ -19,20 +11,6 @@ const THREAD_ENTRY = new URL('../../dist/workers/thread.js', import.meta.url);
 const BATCH_MILLISECONDS = { least: 4, perStream: 0.2, most: 20 };
 /** A batch leaves at once when one stream has this much in it, before that sender's window fills. */
 const BATCH_COST = WINDOW_COST / 2;
-
-/** One stream's part of the next batch. A list stands for audio messages in a row. */
-interface Pending {
-  entries: (Exclude<CommandBatch['entries'][number][1], number> | Uint8Array[])[];
-  cost: number;
-  readAt: number;
-}
-
-/** A stream on a worker thread, as the main thread sees it. */
-export interface RemoteStream {
-  send(command: Command): void;
-  /** Frees the diarizer. No reply comes after this. */
-  close(): void;
-}
 
 export interface LinkListener {
   onAudio(seconds: number, lags: ReplyBatch['lags']): void;
@@ -48,7 +26,8 @@ export class WorkerLink {
   readonly #worker = new Worker(THREAD_ENTRY, { execArgv: [] });
   readonly #streams = new Map<number, (reply: Reply) => void>();
   #nextId = 0;
-  #pending = new Map<number, Pending>();
+  /** Each stream's part of the next batch. */
+  readonly #pending = new Map<number, { orders: Order[]; cost: number; readAt: number }>();
   #audioBytes = 0;
   #sampled = { active: 0, at: performance.now() };
   #dueMilliseconds = 0;
@@ -69,7 +48,7 @@ export class WorkerLink {
       const fault = cause ?? new Error(`The worker thread exited with code ${exitCode}.`);
       listener.onDeath(fault);
       this.state = 'stopped';
-      for (const onReply of this.#streams.values()) onReply({ fault });
+      for (const onReply of this.#streams.values()) onReply({ type: 'fault', cause: fault });
     });
     this.started = once(this.#worker, 'message').then(() => {
       if (this.state === 'starting') this.state = 'running';
@@ -96,17 +75,11 @@ export class WorkerLink {
     return (dueShare * (this.#sampled.active - before.active)) / (this.#sampled.at - before.at);
   }
 
-  open(setup: StreamPlan, onReply: (reply: Reply) => void): RemoteStream {
+  /** Returns a function that sends a new stream its orders. No reply comes after the order to close. */
+  addStream(onReply: (reply: Reply) => void): (order: Order) => void {
     const id = this.#nextId++;
     this.#streams.set(id, onReply);
-    this.#pendingOf(id).entries.push({ type: 'open', ...setup });
-    return {
-      send: (command) => this.#add(id, command),
-      close: () => {
-        this.#streams.delete(id);
-        this.#pendingOf(id).entries.push({ type: 'close' });
-      },
-    };
+    return (order) => this.#add(id, order);
   }
 
   async stop(): Promise<void> {
@@ -114,48 +87,40 @@ export class WorkerLink {
     await this.#worker.terminate();
   }
 
-  #add(id: number, command: Command): void {
-    const pending = this.#pendingOf(id);
-    if (command instanceof Uint8Array) {
-      const last = pending.entries.at(-1);
-      if (Array.isArray(last)) last.push(command);
-      else pending.entries.push([command]);
-      this.#audioBytes += command.length;
-    } else {
-      pending.entries.push(command);
-    }
-    pending.cost += costOf(command);
-    if (pending.cost >= BATCH_COST) this.#flush();
-  }
-
-  #pendingOf(id: number): Pending {
-    let pending = this.#pending.get(id);
-    if (pending) return pending;
-    pending = { entries: [], cost: 0, readAt: Date.now() };
+  #add(id: number, order: Order): void {
+    if (order.type === 'close') this.#streams.delete(id);
+    const pending = this.#pending.get(id) ?? { orders: [], cost: 0, readAt: Date.now() };
     this.#pending.set(id, pending);
+    pending.orders.push(order);
+    pending.cost += costOf(order);
+    if (order.type === 'audio') this.#audioBytes += order.bytes.length;
     const { least, perStream, most } = BATCH_MILLISECONDS;
     this.#timer ??= setTimeout(() => this.#flush(), Math.min(least + perStream * this.#streams.size, most));
-    return pending;
+    if (pending.cost >= BATCH_COST) this.#flush();
   }
 
   #flush(): void {
     clearTimeout(this.#timer);
     // A socket's buffers are views of shared pools, which would be cloned whole; one of our own can be handed over.
     const audio = Buffer.allocUnsafeSlow(this.#audioBytes);
-    const entries: CommandBatch['entries'] = [];
-    let offset = 0;
-    for (const [id, pending] of this.#pending) {
-      for (const entry of pending.entries) {
-        const start = offset;
-        for (const bytes of Array.isArray(entry) ? entry : []) {
-          audio.set(bytes, offset);
-          offset += bytes.length;
+    const batch: CommandBatch = [];
+    let [start, end] = [0, 0];
+    for (const [id, { orders, readAt }] of this.#pending) {
+      for (const [index, order] of orders.entries()) {
+        if (order.type !== 'audio') {
+          batch.push([id, order, readAt]);
+          continue;
         }
-        entries.push([id, Array.isArray(entry) ? offset - start : entry, pending.readAt]);
+        audio.set(order.bytes, end);
+        end += order.bytes.length;
+        // Audio messages in a row travel as one.
+        if (orders[index + 1]?.type === 'audio') continue;
+        batch.push([id, { type: 'audio', bytes: audio.subarray(start, end) }, readAt]);
+        start = end;
       }
     }
-    this.#worker.postMessage({ entries, audio } satisfies CommandBatch, [audio.buffer]);
-    this.#pending = new Map();
+    this.#worker.postMessage(batch, [audio.buffer]);
+    this.#pending.clear();
     this.#audioBytes = 0;
     this.#timer = undefined;
   }

@@ -12,10 +12,12 @@ function warningsFor(messages, { sample_rate = 16000, waitSeconds = 0 } = {}) {
   const stream = new HostedStream({ ...setup, resources: {} }, (reply) => replies.push(reply));
   let readAt = 0;
   for (const [content, pause] of [...messages, [{ type: 'end' }, 0]]) {
-    const command = content.type ? content : new Uint8Array(2 * Math.round(content * sample_rate));
+    const command = content.type
+      ? content
+      : { type: 'audio', bytes: new Uint8Array(2 * Math.round(content * sample_rate)) };
     vi.setSystemTime(Math.round(1000 * (readAt + waitSeconds)));
     stream.enqueue(command, Math.round(1000 * readAt));
-    while (stream.hasWork) stream.takeTurn();
+    while (stream.hasWork) stream.advance();
     readAt += pause;
   }
   return JSON.parse(replies.at(-1).resultJson).warnings;
