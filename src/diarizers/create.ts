@@ -6,7 +6,7 @@ import { type AudioFormatInput, audioFormatSchema } from '../protocol/audio-form
 import { parseFields } from '../protocol/fields.js';
 import { type OptionsInput, resolveOptions } from '../protocol/options.js';
 import type { Diarizer, KnownSpeaker } from './diarizer.js';
-import { createMethod, PRESETS } from './methods.js';
+import { createMethod } from './methods.js';
 import { Pipeline } from './pipeline.js';
 
 /** Samples are always floats, but the format that a file's chunk carries may be passed as it is. */
@@ -28,7 +28,7 @@ export function createDiarizer(
   settings: DiarizerSettings = {},
 ): Diarizer {
   const model = settings.model ?? (input.model ? builtInModel(input.model) : undefined);
-  const options = resolveOptions(withPresetOf(model, input), settings);
+  const options = resolveOptions(input, { batch: settings.batch, modelKind: model?.kind });
   const format = parseFields(samplesSchema, audio);
   const names = options.channel_names;
   if (names && names.length !== format.channels) {
@@ -41,12 +41,4 @@ export function createDiarizer(
   const { batch = false, known = [] } = settings;
   const context = { model, batch, known, sampleRate: format.sample_rate };
   return new Pipeline((ownChannel) => createMethod(options, { ...context, ownChannel }), format, options);
-}
-
-/** A model serves one preset, so naming it is enough. */
-export function withPresetOf<Input extends { preset?: unknown }>(
-  model: Pick<Model, 'kind'> | undefined,
-  input: Input,
-): Input {
-  return model ? { ...input, preset: input.preset ?? PRESETS[model.kind] } : input;
 }

@@ -1,17 +1,8 @@
+import type { KnownSpeaker, Voiceprint } from '../models/resources.js';
 import type { DiarizerEvent, Phase } from '../protocol/events.js';
 import type { Result, Warning } from '../protocol/result.js';
 
-/** What recognises a person's voice. It means something only to the model that made it. */
-export interface Voiceprint {
-  direction: Float32Array;
-  /** The clear speech that it rests on. */
-  seconds: number;
-}
-
-export interface KnownSpeaker {
-  name: string;
-  voiceprint: Voiceprint;
-}
+export type { KnownSpeaker, Voiceprint };
 
 /**
  * One recording being diarized. It is scheduled by audio time alone, so that the same audio gives the same

@@ -1,7 +1,7 @@
 import { WhospokeError } from '../errors.js';
 import { builtInModel } from '../models/built-in.js';
 import type { Model, Weights } from '../models/model.js';
-import { type MethodName, type MethodOptions, methodOf, type Options } from '../protocol/options.js';
+import { type MethodName, type MethodOptions, MODEL_KINDS, methodOf, type Options } from '../protocol/options.js';
 import type { Method } from './method.js';
 import { OpenPaperMethod } from './open-paper/method.js';
 import { SAMPLE_RATES } from './open-paper/segmenter.js';
@@ -17,9 +17,6 @@ export interface MethodContext extends TunedContext {
   /** That of the recording. */
   sampleRate: number;
 }
-
-/** The preset that each kind of model serves. */
-export const PRESETS = { tuned: 'tuned', 'open-paper': 'paper' } as const satisfies Record<Weights['kind'], string>;
 
 /** How to open each method for one signal. `protocol/options.ts` has the options that each takes. */
 const methods: { [Name in MethodName]: (options: MethodOptions[Name], context: MethodContext) => Method } = {
@@ -43,5 +40,5 @@ function modelOf<Kind extends Weights['kind']>(
 ): Extract<Model, { kind: Kind }> {
   const model = given ?? builtInModel(builtIn);
   if (model.kind === kind) return model as Extract<Model, { kind: Kind }>;
-  throw new WhospokeError('invalid_option', `Model ${model.id} is for preset=${PRESETS[model.kind]}.`);
+  throw new WhospokeError('invalid_option', `Model ${model.id} is for preset=${MODEL_KINDS[model.kind].preset}.`);
 }

@@ -1,4 +1,4 @@
-import { closeCodeOf, NORMAL_CLOSURE } from '../protocol/close-codes.js';
+import { errorCodes } from '../errors.js';
 import { type ErrorMessage, errorMessage } from '../protocol/messages.js';
 import type { FinishedSession } from '../store/session-records.js';
 import { Replay } from '../workers/replay.js';
@@ -13,6 +13,8 @@ export interface Connection {
   close(code: number, reason?: string): void;
 }
 
+const NORMAL_CLOSURE = 1000;
+
 /** After these the labels are of no use, or must not be given. */
 const WITHOUT_RESULT = ['invalid_audio', 'message_too_large', 'erased'];
 /** The server ended the audio on the client's behalf, so the result is final, and says so. */
@@ -20,7 +22,8 @@ const ENDED_FOR_CLIENT = ['shutting_down', 'disconnected'];
 
 export function closeWithError(connection: Connection, error: ErrorMessage): void {
   connection.send(JSON.stringify(error));
-  connection.close(closeCodeOf(error.code), error.code);
+  // In a cluster, a newer node may have stored a session with a code that this one does not know.
+  connection.close((errorCodes[error.code] ?? errorCodes.internal_error).close, error.code);
 }
 
 /** Tells a listener how its session ended, and closes it. */

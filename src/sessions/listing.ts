@@ -1,7 +1,8 @@
 import type { SessionFilter, SessionInfo, SessionPage } from '../protocol/sessions.js';
+import { cursorOf, pageOf } from '../store/pages.js';
 
 /** Makes one page of the sessions that are `held` in memory and of those `stored`, which the store has filtered. */
-export function pageOf(held: SessionInfo[], stored: SessionInfo[], filter: SessionFilter): SessionPage {
+export function mergePage(held: SessionInfo[], stored: SessionInfo[], filter: SessionFilter): SessionPage {
   const { status, external_id, limit, cursor } = filter;
   const matching = held.filter(
     (info) =>
@@ -10,12 +11,8 @@ export function pageOf(held: SessionInfo[], stored: SessionInfo[], filter: Sessi
       (!cursor || cursorOf(info) < cursor),
   );
   // One may have been written meanwhile.
-  const all = [...new Map([...matching, ...stored].map((info) => [cursorOf(info), info]))];
-  all.sort(([a], [b]) => (a < b ? 1 : -1));
-  const sessions = all.slice(0, limit).map(([, info]) => info);
-  return { sessions, next_cursor: all.length > limit ? all[limit - 1][0] : null };
-}
-
-function cursorOf({ created_at, id }: SessionInfo): string {
-  return `${Date.parse(created_at)}_${id}`;
+  const all = [...new Map([...matching, ...stored].map((info) => [info.id, info])).values()];
+  all.sort((a, b) => (cursorOf(a) < cursorOf(b) ? 1 : -1));
+  const { items: sessions, next_cursor } = pageOf(all, limit);
+  return { sessions, next_cursor };
 }

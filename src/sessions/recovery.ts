@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BaseLogger } from 'pino';
+import type { Fault } from '../errors.js';
 import type { SessionRecord } from '../store/session-records.js';
 import { restoreResult } from '../workers/label-journal.js';
 import type { ArchiveContext } from './archive.js';
@@ -8,7 +9,10 @@ const LOOKS_PER_SILENCE = 10;
 /** A start waits this long for its sessions to be back. Very many long ones go on coming back while it serves. */
 const START_MILLISECONDS = 5000;
 
-const error = { code: 'interrupted', message: 'The server died during the session. The labels up to then are kept.' };
+const error: Fault = {
+  code: 'interrupted',
+  message: 'The server died during the session. The labels up to then are kept.',
+};
 
 interface RecoveryContext extends Pick<ArchiveContext, 'store' | 'deliver'> {
   log: Pick<BaseLogger, 'warn' | 'error'>;

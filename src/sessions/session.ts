@@ -265,7 +265,7 @@ export class Session {
     const { idleSeconds } = this.#context;
     if (this.state === 'streaming') {
       const advice = 'Send {"type":"keepalive"} to hold a session open, or {"type":"end"} to finish it.';
-      const error = { code: 'idle_timeout', message: `No message came for ${idleSeconds} seconds. ${advice}` };
+      const error: Fault = { code: 'idle_timeout', message: `No message came for ${idleSeconds} seconds. ${advice}` };
       this.finish(error.code, error);
     } else if (this.#exchange.isFull) {
       // The wait is ours, not the client's.

@@ -2,19 +2,17 @@ import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { performance } from 'node:perf_hooks';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
-import { WhospokeError } from '../errors.js';
-import { closeCodes } from '../protocol/close-codes.js';
-import { parseFields } from '../protocol/fields.js';
-import { submissionSchema } from '../protocol/jobs.js';
-import { parseStreamQuery, type ReadyMessage } from '../protocol/messages.js';
+import { errorCodes, type Fault, WhospokeError } from '../errors.js';
+import type { ReadyMessage } from '../protocol/messages.js';
 import type { SessionFilter, SessionInfo, SessionPage } from '../protocol/sessions.js';
 import { groupKey } from '../store/groups.js';
+import type { Resolver } from '../store/resolver.js';
 import { type Caller, type FinishedSession, reaches } from '../store/session-records.js';
 import type { WorkerPool } from '../workers/pool.js';
 import { Archive, type ArchiveContext } from './archive.js';
 import { Capacity, SAMPLE_SECONDS, signalsOf } from './capacity.js';
 import { type Connection, sendFinished } from './connection.js';
-import { pageOf } from './listing.js';
+import { mergePage } from './listing.js';
 import { LiveNotes, type LiveNotesContext } from './live-notes.js';
 import { Session, type SessionPlan } from './session.js';
 import { isOwedRoom, ofLargestHolder, tally } from './shares.js';
@@ -23,11 +21,11 @@ import { isOwedRoom, ofLargestHolder, tally } from './shares.js';
 const RETRY_SECONDS = [2, 8] as const;
 /** How far past their limit the sessions may go for owners who have less than their share. */
 const STRETCH = 1.5;
-const SWEEP_SECONDS = 60;
 
 export interface SessionsContext extends ArchiveContext, LiveNotesContext {
   log: Pick<Logger, 'child' | 'error'>;
   pool: WorkerPool;
+  resolver: Resolver;
   /** In a cluster, this node's name. It begins each session's id and secret, for a load balancer to route by. */
   node?: string;
   idleSeconds: number;
@@ -53,7 +51,6 @@ export class Sessions {
   /** Each session's `ready`, by secret. A closed session leaves its last one, for a client that was cut off before the result. */
   readonly #resumable = new Map<string, ReadyMessage>();
   #sampler: NodeJS.Timeout | undefined;
-  #sweeper: NodeJS.Timeout | undefined;
   #drained: Promise<void> | undefined;
   #onEmpty: (() => void) | undefined;
 
@@ -91,11 +88,7 @@ export class Sessions {
   }
 
   start(): void {
-    const { store, log, pool, retentionSeconds } = this.#context;
-    const sweep = () =>
-      this.#inOrder(() => store.sessions.eraseExpired()).catch((err: unknown) => log.error({ err }, 'expiry failed'));
-    this.#sweeper = setInterval(sweep, 1000 * Math.min(SWEEP_SECONDS, retentionSeconds));
-    void sweep();
+    const { pool } = this.#context;
     const notes = new LiveNotes(this.#context, this.#inOrder);
     let before = performance.eventLoopUtilization();
     this.#sampler = setInterval(() => {
@@ -109,16 +102,10 @@ export class Sessions {
 
   /** Checks a query and looks up what it names, or throws an error that says what is wrong. */
   async plan({ owner, grant }: Caller, query: object): Promise<SessionPlan> {
-    const { store, checkWebhook } = this.#context;
-    const { webhook_url, ...options }: { webhook_url?: unknown } = query;
-    const webhookUrl = parseFields(submissionSchema, { webhook_url }).webhook_url;
-    const setup = parseStreamQuery(await store.models.withPreset(owner, options));
-    if (webhookUrl) await checkWebhook(webhookUrl);
-    return {
-      opener: { owner, grant },
-      webhookUrl,
-      stream: { ...setup, resources: await store.resources(owner, setup.options) },
-    };
+    const opener = { owner, grant };
+    const plan = await this.#context.resolver.stream(opener, { ...query });
+    if (plan.webhookUrl) await this.#context.checkWebhook(plan.webhookUrl);
+    return { opener, ...plan };
   }
 
   /** Starts a session, or throws an error that says why not. */
@@ -183,7 +170,7 @@ export class Sessions {
     const { store, node } = this.#context;
     const reached = [...this.live, ...this.#archive.unwritten].filter(({ opener }) => reaches(caller, opener));
     const held = reached.map(({ info }) => info);
-    return pageOf(held, await store.sessions.list(caller, { ...filter, limit: filter.limit + 1 }, node), filter);
+    return mergePage(held, await store.sessions.list(caller, { ...filter, limit: filter.limit + 1 }, node), filter);
   }
 
   /** A session with its labels so far. */
@@ -208,10 +195,12 @@ export class Sessions {
 
   /** Ends what a drain has not yet finished, and stores the results. */
   async close(): Promise<void> {
-    const error = { code: 'shutting_down', message: 'The server stopped before it had worked through the audio.' };
+    const error: Fault = {
+      code: 'shutting_down',
+      message: 'The server stopped before it had worked through the audio.',
+    };
     for (const session of this.live) session.abort(error);
     clearInterval(this.#sampler);
-    clearInterval(this.#sweeper);
     await this.#archive.close();
   }
 
@@ -220,7 +209,7 @@ export class Sessions {
     if (graceSeconds > 0)
       for (const session of this.live) session.announce({ type: 'draining', seconds: graceSeconds });
     const deadline = setTimeout(() => {
-      const error = { code: 'shutting_down', message: 'The server stopped before the audio had ended.' };
+      const error: Fault = { code: 'shutting_down', message: 'The server stopped before the audio had ended.' };
       for (const session of this.live) session.stop(error);
     }, 1000 * graceSeconds);
     await new Promise<void>((resolve) => (this.#onEmpty = resolve));
@@ -263,10 +252,11 @@ export class Sessions {
 
   #sendFinished(connection: Connection, id: string): void {
     this.#archive.find(id).then(
-      (finished) => (finished ? sendFinished(connection, finished) : connection.close(closeCodes.erased, 'erased')),
+      (finished) =>
+        finished ? sendFinished(connection, finished) : connection.close(errorCodes.erased.close, 'erased'),
       (err: unknown) => {
         this.#context.log.error({ err, session: id }, 'result could not be read');
-        connection.close(closeCodes.internal_error, 'internal_error');
+        connection.close(errorCodes.internal_error.close, 'internal_error');
       },
     );
   }

@@ -1,7 +1,7 @@
 import type { KnownSpeaker } from '../diarizers/diarizer.js';
+import type { Resources } from '../models/resources.js';
 import type { ClientMessage, ErrorMessage, StreamSetup } from '../protocol/messages.js';
 import type { Warning } from '../protocol/result.js';
-import type { Resources } from './resources.js';
 
 /** All that a thread needs to open a stream. */
 export interface StreamPlan extends StreamSetup {

@@ -1,20 +1,7 @@
 import QuickLRU from 'quick-lru';
-import type { KnownSpeaker } from '../diarizers/diarizer.js';
 import type { Model } from '../models/model.js';
 import { decodeModel } from '../models/model-file.js';
-
-/** A model as it is stored, and as it travels to a thread or a process. */
-export interface ModelFile {
-  id: string;
-  sha256: string;
-  bytes: Uint8Array;
-}
-
-/** What the options `model` and `group` stand for, once looked up in the store. */
-export interface Resources {
-  model?: ModelFile;
-  known?: KnownSpeaker[];
-}
+import type { KnownSpeaker, Resources } from '../models/resources.js';
 
 const decoded = new QuickLRU<string, Model>({ maxSize: 8 });
 

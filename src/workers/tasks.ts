@@ -1,11 +1,12 @@
 import { diarizeFile, voiceprintOfFile } from '../diarizers/diarize-file.js';
 import type { WhospokeError } from '../errors.js';
 import { decodeModel } from '../models/model-file.js';
+import type { ModelFile, Resources } from '../models/resources.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
 import { labelTranscript } from '../timeline/transcript/label.js';
-import { type ModelFile, openResources, type Resources } from './resources.js';
+import { openResources } from './resources.js';
 
 type OnProgress = (share: number) => void;
 
