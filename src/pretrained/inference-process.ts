@@ -1,0 +1,34 @@
+// The entry point of a process that runs the networks. It ends when its parent does, as nothing else keeps it alive.
+import { constants, setPriority } from 'node:os';
+import { Tensor } from 'onnxruntime-node';
+import type { ProcessSetup } from './inference-link.js';
+import { readModel } from './model-files.js';
+import { type NetworkRequest, replyTo } from './requests.js';
+import { openSession, runSession } from './session.js';
+import { openSpeakerNetwork } from './speaker-network.js';
+
+const { files, lowPriority }: ProcessSetup = JSON.parse(process.argv[2]);
+
+// A terminal or a service manager signals every process, but the parent needs this one to finish its sessions.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
+if (lowPriority) setPriority(constants.priority.PRIORITY_LOW);
+
+async function openNetworks() {
+  const session = await openSession(await readModel(files.segmentation));
+  const speaker = files.speaker && (await openSpeakerNetwork(files.speaker));
+  // Frees the files' bytes.
+  gc?.();
+  const segmentation = (samples: Float32Array) => runSession(session, new Tensor(samples, [1, 1, samples.length]));
+  return { segmentation, speaker };
+}
+
+let opened: ReturnType<typeof openNetworks> | undefined;
+
+async function run({ network, samples }: NetworkRequest): Promise<Float32Array> {
+  opened ??= openNetworks();
+  const infer = (await opened)[network];
+  if (!infer) throw new Error('There is no speaker model.');
+  return infer(samples);
+}
+
+process.on('message', async (request: NetworkRequest) => process.send?.(await replyTo(run(request)), () => {}));

@@ -1,0 +1,51 @@
+import { MessageChannel } from 'node:worker_threads';
+import { CORES } from '../workers/cores.js';
+import { networksOver, type PretrainedNetworks } from './interface.js';
+import { type ModelSettings, obtainModels } from './model-files.js';
+import { InferencePool } from './pool.js';
+import { MIN_EMBEDDED_SAMPLES, WINDOW_SAMPLES } from './requests.js';
+import { requireRuntime } from './runtime.js';
+import { type NetworksHandle, serveNetworks } from './sharing.js';
+
+export type { PretrainedNetworks } from './interface.js';
+export { connectNetworks, type NetworksHandle } from './sharing.js';
+
+export interface NetworkSettings extends ModelSettings {
+  /** How many requests run at once, each on one core and in a process of its own. By default, one for each core. */
+  threads?: number;
+  /** Makes inference yield the processor to the rest of the service. */
+  lowPriority?: boolean;
+}
+
+export interface LoadedNetworks extends PretrainedNetworks {
+  /** Admits another caller, who takes turns with the rest. Transfer the handle's `port`, and call `connectNetworks`. */
+  share(): NetworksHandle;
+}
+
+/** Downloads the models that are missing, and tries them, so that a fault shows here and not in the middle of the work. */
+export async function loadNetworks(settings: NetworkSettings = {}): Promise<LoadedNetworks> {
+  requireRuntime();
+  const files = await obtainModels(settings);
+  const ids = { segmentation: files.segmentation.id, speaker: files.speaker?.id ?? null };
+  const pool = new InferencePool(files, settings.threads ?? Math.ceil(CORES), settings.lowPriority ?? false);
+  const networks = networksOver(
+    ids,
+    (request) => pool.run(pool, request),
+    () => pool.close(),
+  );
+  try {
+    await (networks.embed?.(new Float32Array(MIN_EMBEDDED_SAMPLES)) ??
+      networks.segment(new Float32Array(WINDOW_SAMPLES)));
+  } catch (error) {
+    await pool.close();
+    throw error;
+  }
+  return {
+    ...networks,
+    share() {
+      const { port1, port2 } = new MessageChannel();
+      serveNetworks(pool, port1);
+      return { ids, port: port2 };
+    },
+  };
+}

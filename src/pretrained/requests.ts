@@ -1,0 +1,35 @@
+import { WhospokeError } from '../errors.js';
+import { SAMPLE_RATE } from '../features/spectrogram.js';
+
+export const WINDOW_SAMPLES = 10 * SAMPLE_RATE;
+/** The rows that the segmentation network gives for a window. They are 270 samples apart. */
+export const WINDOW_ROWS = 589;
+/** Nobody, each of three local speakers, and each pair of them. */
+export const CLASSES = 7;
+export const MIN_EMBEDDED_SAMPLES = 0.3 * SAMPLE_RATE;
+export const MAX_EMBEDDED_SAMPLES = 10 * SAMPLE_RATE;
+
+export interface NetworkRequest {
+  network: 'segmentation' | 'speaker';
+  samples: Float32Array;
+}
+
+/** An outcome in a form that can pass between threads and processes, which would drop an error's code. */
+export type Reply = { values: Float32Array } | { code?: string; message: string };
+
+export function replyTo(work: Promise<Float32Array>): Promise<Reply> {
+  return work.then(
+    (values) => ({ values }),
+    (error: Error) => ({ code: error instanceof WhospokeError ? error.code : undefined, message: error.message }),
+  );
+}
+
+export function openReply(reply: Reply): Float32Array {
+  // What arrives from a process is a view of the whole message.
+  if ('values' in reply) return reply.values.slice();
+  throw reply.code ? new WhospokeError(reply.code, reply.message) : new Error(reply.message);
+}
+
+export function closedError(): Error {
+  return new Error('The pretrained networks have been closed.');
+}

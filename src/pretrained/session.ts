@@ -1,0 +1,18 @@
+import { InferenceSession, type Tensor } from 'onnxruntime-node';
+
+export function openSession(model: Uint8Array): Promise<InferenceSession> {
+  return InferenceSession.create(model, {
+    // With one thread, sums are always taken in the same order.
+    intraOpNumThreads: 1,
+    interOpNumThreads: 1,
+    // A plan is kept for each length of input, and stretches of speech come in a thousand lengths.
+    enableMemPattern: false,
+    logSeverityLevel: 3,
+  });
+}
+
+/** Runs a network that has one input and one output. It blocks the thread, although it returns a promise. */
+export async function runSession(session: InferenceSession, input: Tensor): Promise<Float32Array> {
+  const outputs = await session.run({ [session.inputNames[0]]: input });
+  return outputs[session.outputNames[0]].data as Float32Array;
+}
