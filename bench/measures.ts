@@ -1,6 +1,6 @@
 import type { AudioChunk } from '../src/audio/audio-file.js';
 import { createDiarizer, type DiarizerSettings } from '../src/diarizers/create.js';
-import type { Diarizer } from '../src/diarizers/diarizer.js';
+import { catchUp, type Diarizer } from '../src/diarizers/diarizer.js';
 import type { DiarizerEvent } from '../src/protocol/events.js';
 import type { OptionsInput } from '../src/protocol/options.js';
 import type { Result } from '../src/protocol/result.js';
@@ -26,15 +26,17 @@ export function diarizeChunks(
   options: OptionsInput,
   settings?: DiarizerSettings,
 ): Omit<Run, 'reference'> {
-  return runToEnd(
-    createDiarizer(options, chunks[0].format, settings),
-    chunks.map(({ samples }) => samples),
-  );
+  const diarizer = createDiarizer(options, chunks[0].format, settings);
+  const events = chunks.flatMap(({ samples }) => diarizer.push(samples)).concat(diarizer.end());
+  while (diarizer.busy) events.push(...diarizer.step());
+  return { result: diarizer.result(), events };
 }
 
-export function runToEnd(diarizer: Diarizer, pieces: Float32Array[]): Omit<Run, 'reference'> {
-  const events = pieces.flatMap((samples) => diarizer.push(samples)).concat(diarizer.end());
-  while (diarizer.busy) events.push(...diarizer.step());
+/** As `diarizeChunks`, for any preset. */
+export async function runToEnd(diarizer: Diarizer, pieces: Float32Array[]): Promise<Omit<Run, 'reference'>> {
+  const events: DiarizerEvent[] = [];
+  for (const samples of pieces) events.push(...diarizer.push(samples), ...(await catchUp(diarizer)));
+  events.push(...diarizer.end(), ...(await catchUp(diarizer)));
   return { result: diarizer.result(), events };
 }
 

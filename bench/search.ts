@@ -3,12 +3,12 @@ const FIRST_STEP = 0.2;
 const HALVINGS = 2;
 
 /** Coordinate descent: moves one of the `names` at a time, for as long as that lowers the cost. */
-export function search<Values extends Record<string, number>>(
+export async function search<Values extends Record<string, number>>(
   start: Values,
   names: (keyof Values)[],
-  costOf: (values: Values) => number,
-): Values {
-  let [best, least] = [start, costOf(start)];
+  costOf: (values: Values) => Promise<number>,
+): Promise<Values> {
+  let [best, least] = [start, await costOf(start)];
   for (let halving = 0; halving <= HALVINGS; halving++) {
     for (const name of names) {
       const step = (FIRST_STEP * (Math.abs(start[name]) || 1)) / 2 ** halving;
@@ -17,7 +17,7 @@ export function search<Values extends Record<string, number>>(
         if (best !== before) break;
         for (;;) {
           const tried = { ...best, [name]: Number((best[name] + direction * step).toPrecision(3)) };
-          const cost = costOf(tried);
+          const cost = await costOf(tried);
           if (cost >= least) break;
           [best, least] = [tried, cost];
         }

@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
+import { Backlog } from '../src/audio/backlog.js';
+import { createDiarizer } from '../src/diarizers/create.js';
 import { createMethod } from '../src/diarizers/methods.js';
 import { Pipeline } from '../src/diarizers/pipeline.js';
 import { type FrontEnd, NetworkFrontEnd, type Rows } from '../src/diarizers/tuned/front-end.js';
@@ -9,74 +11,117 @@ import { SAMPLE_RATE } from '../src/features/spectrogram.js';
 import { withTemporaries } from '../src/kernels/runtime.js';
 import type { Model, TunedModel } from '../src/models/model.js';
 import type { Settings } from '../src/models/settings.js';
+import { networksOver, type PretrainedNetworks } from '../src/pretrained/interface.js';
 import { type OptionsInput, resolveOptions } from '../src/protocol/options.js';
 import { decode } from './corpus.js';
-import { diarizeChunks, type Run, runToEnd, total } from './measures.js';
+import { type Run, runToEnd, total } from './measures.js';
 
 const CACHE = 'node_modules/.cache/whospoke';
-const SILENCE = new Float32Array(10 * SAMPLE_RATE);
+/** A request to a pretrained network is known again by every so many of its samples. */
+const FINGERPRINT_STEP = 97;
 
-/** Diarizes one recording under any settings. */
-export type Trial = (settings: Settings) => Omit<Run, 'reference'>;
+/** Diarizes one recording under any settings, and with further options. */
+export type Trial = (settings: Settings, options?: OptionsInput) => Promise<Omit<Run, 'reference'>>;
 
-interface Stored {
-  seconds: number;
-  /** What the front end gave for each block. */
-  blocks: Rows[];
+const fileFor = (...keys: (string | Float32Array)[]): string =>
+  `${CACHE}/${keys.reduce((hash, key) => hash.update(key), createHash('sha256')).digest('hex')}`;
+
+async function store<Value>(file: string, value: Value): Promise<Value> {
+  await mkdir(CACHE, { recursive: true });
+  await writeFile(`${file}.${process.pid}`, serialize(value));
+  await rename(`${file}.${process.pid}`, file);
+  return value;
 }
 
-/** Runs the networks over a recording once, and keeps their rows on disk. A trial then costs only the later stages. */
+function stored<Value>(file: string, make: () => Promise<Value>): Promise<Value> {
+  return readFile(file).then(deserialize, async () => store(file, await make()));
+}
+
+/** Runs the networks over a recording once, and keeps their outputs on disk. A trial then costs only the later stages. */
 export async function prepare(
   path: string,
   model: Model<TunedModel>,
   input: OptionsInput,
   batch: boolean,
+  pretrained?: PretrainedNetworks,
 ): Promise<Trial> {
-  const options = resolveOptions(input, { batch });
-  if (options.split_channels) {
-    // The echo gate comes before the networks, so nothing is stored.
+  const recording = JSON.stringify([resolve(path), (await stat(path)).mtimeMs]);
+  const memory = pretrained && (await remembering(pretrained, fileFor(recording, JSON.stringify(pretrained.ids))));
+  if (resolveOptions(input, { batch }).split_channels) {
+    // The echo gate comes before the networks, so no rows are stored.
     const chunks = await decode(path);
-    return (settings) => diarizeChunks(chunks, input, { batch, model: { ...model, settings } });
+    return (settings, more) =>
+      runToEnd(
+        createDiarizer({ ...input, ...more }, chunks[0].format, { batch, model: { ...model, settings }, networks: memory?.networks }),
+        chunks.map(({ samples }) => samples),
+      );
   }
-  const open = (format: { sample_rate: number; channels: number }, settings: Settings, frontEnd: FrontEnd) => {
+  type Format = { sample_rate: number; channels: number };
+  const open = (format: Format, given: OptionsInput, settings: Settings, frontEnd: FrontEnd) => {
+    const options = resolveOptions(given, { batch });
     const context = { model: { ...model, settings }, batch, known: [], sampleRate: format.sample_rate, frontEnd };
-    return new Pipeline((ownChannel) => createMethod(options, { ...context, ownChannel }), format, options);
+    const { networks } = memory ?? {};
+    return new Pipeline((ownChannel) => createMethod(options, { ...context, networks, ownChannel }), format, options);
   };
+  const plain = { sample_rate: SAMPLE_RATE, channels: 1 };
 
-  const hash = createHash('sha256').update(
-    JSON.stringify([resolve(path), (await stat(path)).mtimeMs, batch, input.latency]),
-  );
-  for (const { weights } of [...model.vad.layers, ...model.embedding.layers]) hash.update(weights);
-  const file = `${CACHE}/${hash.digest('hex')}`;
-  const { seconds, blocks }: Stored = await readFile(file).then(deserialize, async () => {
+  const samples = await stored(fileFor(recording), async () => {
     const chunks = await decode(path);
     const { format } = chunks[0];
+    const heard = new Backlog();
+    const none = new Float32Array();
+    const push = (block: Float32Array): Rows => {
+      heard.append(block);
+      return { vad: none, embeddings: none, levels: none };
+    };
+    const pieces = chunks.map((chunk) => chunk.samples);
+    await runToEnd(open(format, {}, model.settings, { push }), pieces);
+    const seconds = total(pieces, ({ length }) => length) / format.channels / format.sample_rate;
+    return heard.values.slice(0, Math.floor(seconds * SAMPLE_RATE + 1e-6));
+  });
+  const pieces = Array.from({ length: Math.ceil(samples.length / SAMPLE_RATE / 10) }, (_, index) =>
+    samples.subarray(10 * index * SAMPLE_RATE, 10 * (index + 1) * SAMPLE_RATE),
+  );
+
+  const weights = [...model.vad.layers, ...model.embedding.layers].map((layer) => layer.weights);
+  const pace = JSON.stringify([batch, input.latency, input.preset]);
+  const blocks = await stored(fileFor(recording, pace, ...weights), async () => {
     const networks = withTemporaries(() => new NetworkFrontEnd(model));
     const heard: Rows[] = [];
-    const push = (samples: Float32Array): Rows => {
-      const { vad, embeddings, levels } = networks.push(samples);
+    const push = (block: Float32Array): Rows => {
+      const { vad, embeddings, levels } = networks.push(block);
       return heard[heard.push({ vad: vad.slice(), embeddings: embeddings.slice(), levels: levels.slice() }) - 1];
     };
-    runToEnd(
-      open(format, model.settings, { push }),
-      chunks.map(({ samples }) => samples),
-    );
-    const stored = {
-      seconds: total(chunks, ({ samples }) => samples.length) / format.channels / format.sample_rate,
-      blocks: heard,
-    };
-    await mkdir(CACHE, { recursive: true });
-    await writeFile(`${file}.part`, serialize(stored));
-    await rename(`${file}.part`, file);
-    return stored;
+    await runToEnd(open(plain, input, model.settings, { push }), pieces);
+    return heard;
   });
 
-  const length = Math.floor(seconds * SAMPLE_RATE + 1e-6);
-  const silence = Array.from({ length: Math.ceil(length / SILENCE.length) }, (_, index) =>
-    SILENCE.subarray(0, length - index * SILENCE.length),
-  );
-  return (settings) => {
+  return async (settings, more) => {
     let next = 0;
-    return runToEnd(open({ sample_rate: SAMPLE_RATE, channels: 1 }, settings, { push: () => blocks[next++] }), silence);
+    const run = await runToEnd(open(plain, { ...input, ...more }, settings, { push: () => blocks[next++] }), pieces);
+    await memory?.save();
+    return run;
   };
+}
+
+/** The same networks, which are asked each question only once. */
+async function remembering(real: PretrainedNetworks, file: string) {
+  const answers = await stored(file, async () => new Map<string, Float32Array>());
+  let saved = answers.size;
+  const networks = networksOver(
+    real.ids,
+    async ({ network, samples }) => {
+      const picked = new Float32Array(Math.ceil(samples.length / FINGERPRINT_STEP));
+      for (let at = 0; at < picked.length; at++) picked[at] = samples[at * FINGERPRINT_STEP];
+      const key = createHash('md5').update(network).update(picked).digest('base64');
+      const answer = answers.get(key) ?? (await (network === 'speaker' && real.embed ? real.embed : real.segment)(samples));
+      answers.set(key, answer);
+      return answer;
+    },
+    real.close,
+  );
+  async function save(): Promise<void> {
+    if (answers.size > saved) saved = (await store(file, answers)).size;
+  }
+  return { networks, save };
 }

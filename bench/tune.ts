@@ -1,13 +1,17 @@
 // Scores a model's settings in seconds, and searches for better ones: npm run bench:tune -- FOLDER... [flags]
 //   --model FILE        in place of the built-in one
+//   --preset accurate   adds the pretrained networks, whose answers are stored too
+//   --told              gives each recording its true number of speakers
 //   --set NAME=VALUE    changes a setting of src/models/settings.ts; give it as often as you like
 //   --search NAME,NAME  searches these on every other recording, and reports on the rest
 //   --counts CSV        the columns name and stated_speakers give the true count where no RTTM does
 //   --live, --each      diarizes as a stream; lists every recording
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
+import pMap from 'p-map';
 import { loadModel } from '../src/models/load.js';
 import type { Settings } from '../src/models/settings.js';
+import { loadNetworks } from '../src/pretrained/networks.js';
 import { listRecordings, readStatedCounts } from './corpus.js';
 import { COLLAR, percent, pooledRates, total } from './measures.js';
 import { search } from './search.js';
@@ -20,6 +24,8 @@ const { positionals: folders, values: flags } = parseArgs({
   allowPositionals: true,
   options: {
     model: { type: 'string', default: 'tuned' },
+    preset: { type: 'string', default: 'tuned' },
+    told: { type: 'boolean' },
     set: { type: 'string', multiple: true, default: [] },
     search: { type: 'string' },
     counts: { type: 'string' },
@@ -36,6 +42,8 @@ const settingNamed = (name: string): keyof Settings => {
 const given = { ...model.settings };
 for (const [name, value] of flags.set.map((pair) => pair.split('='))) given[settingNamed(name)] = Number(value);
 
+const preset = flags.preset === 'accurate' ? flags.preset : 'tuned';
+const networks = preset === 'accurate' ? await loadNetworks() : undefined;
 const stated = flags.counts ? await readStatedCounts(flags.counts) : undefined;
 type Subject = Awaited<ReturnType<typeof listRecordings>>[number] & { set: string; count?: number; trial: Trial };
 const subjects: Subject[] = [];
@@ -47,13 +55,17 @@ for (const folder of folders) {
       ...recording,
       set: basename(folder),
       count,
-      trial: await prepare(path, model, options, !flags.live),
+      trial: await prepare(path, model, { ...options, preset }, !flags.live, networks),
     });
   }
 }
 
-function score(chosen: Subject[], settings: Settings, by: 'set' | 'name' = 'set') {
-  const runs = chosen.map((subject) => ({ ...subject, ...subject.trial(settings) }));
+async function score(chosen: Subject[], settings: Settings, by: 'set' | 'name' = 'set') {
+  const runs = await pMap(
+    chosen,
+    async (subject) => ({ ...subject, ...(await subject.trial(settings, flags.told && subject.count ? { speakers: subject.count } : {})) }),
+    { concurrency: 1 },
+  );
   const rows = [...new Set(runs.map((run) => run[by]))].map((name) => {
     const all = runs.filter((run) => run[by] === name);
     const labelled = all.filter(({ reference }) => reference.length > 0);
@@ -77,15 +89,16 @@ function score(chosen: Subject[], settings: Settings, by: 'set' | 'name' = 'set'
 if (flags.search) {
   const names = flags.search.split(',').map(settingNamed);
   const [seen, unseen] = [0, 1].map((side) => subjects.filter((_, index) => index % 2 === side));
-  const found = search(given, names, (settings) =>
+  const found = await search(given, names, async (settings) =>
     total(
-      Object.values(score(seen, settings)),
+      Object.values(await score(seen, settings)),
       (row) => (row.DER || 0) + WRONG_COUNT_POINTS * (1 - (row['right count'] / row.of || 0)),
     ),
   );
   console.log('Found:', names.map((name) => `--set ${name}=${found[name]}`).join(' '));
   console.log('On the recordings that the search did not see, before and after:');
-  for (const settings of [given, found]) console.table(score(unseen, settings));
+  for (const settings of [given, found]) console.table(await score(unseen, settings));
 } else {
-  console.table(score(subjects, given, flags.each ? 'name' : 'set'));
+  console.table(await score(subjects, given, flags.each ? 'name' : 'set'));
 }
+await networks?.close();

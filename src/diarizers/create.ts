@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { builtInModel } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
+import type { PretrainedNetworks } from '../pretrained/interface.js';
 import { type AudioFormatInput, audioFormatSchema } from '../protocol/audio-format.js';
 import { parseFields } from '../protocol/fields.js';
 import { type OptionsInput, resolveOptions } from '../protocol/options.js';
@@ -19,6 +20,8 @@ export interface DiarizerSettings {
   batch?: boolean;
   /** People for `preset=tuned` to name when it hears them. Their voiceprints must come from the same model. */
   known?: readonly KnownSpeaker[];
+  /** What `preset=accurate` needs, from `loadNetworks`. Any number of diarizers may share them. */
+  networks?: PretrainedNetworks;
 }
 
 /** Opens a diarizer for one recording. */
@@ -38,8 +41,8 @@ export function createDiarizer(
   if ('group' in options && options.group && !settings.known) {
     throw new WhospokeError('invalid_option', 'Option group needs a server, which is where groups are kept.');
   }
-  const { batch = false, known = [] } = settings;
-  const context = { model, batch, known, sampleRate: format.sample_rate };
+  const { batch = false, known = [], networks } = settings;
+  const context = { model, batch, known, networks, sampleRate: format.sample_rate };
   return new Pipeline((ownChannel) => createMethod(options, { ...context, ownChannel }), format, options);
 }
 

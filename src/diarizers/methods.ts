@@ -23,8 +23,15 @@ export const PRESETS = { tuned: 'tuned', 'open-paper': 'paper' } as const satisf
 
 /** How to open each method for one signal. `protocol/options.ts` has the options that each takes. */
 const methods: { [Name in MethodName]: (options: MethodOptions[Name], context: MethodContext) => Method } = {
-  tuned: (options, context) =>
-    new (context.batch ? BatchMethod : LiveMethod)(modelOf('tuned', context.model, 'tuned'), options, context),
+  tuned: (options, context) => {
+    const isAccurate = options.preset === 'accurate';
+    if (isAccurate && !context.networks)
+      throw new TypeError('For preset=accurate, pass { networks: await loadNetworks() } in the settings.');
+    return new (context.batch ? BatchMethod : LiveMethod)(modelOf('tuned', context.model, 'tuned'), options, {
+      ...context,
+      networks: isAccurate ? context.networks : undefined,
+    });
+  },
   'open-paper': (options, { model, sampleRate }) => {
     const band = sampleRate < SAMPLE_RATES.wideband ? 'narrowband' : 'wideband';
     return new OpenPaperMethod(modelOf('open-paper', model, `open-${band}`), options);

@@ -73,6 +73,28 @@ export const EARLIER_CALIBRATIONS: Record<string, Partial<Calibration>> = {
   },
 };
 
+/** The settings of the accurate preset's further stages. */
+const PRETRAINED_SETTINGS = {
+  windowStepSeconds: 5,
+  segmentedSpeech: 2.25,
+  ownSpeech: 0.75,
+  speechBias: -0.9,
+  segmentedOverlap: 2,
+  ownOverlap: 0,
+  overlapBias: 0,
+  probeSeconds: 2.4,
+  leastProbeSeconds: 0.6,
+  probedShare: 0.5,
+  probeBudget: 2.2,
+  probeHalfKnown: 1.5,
+  probeShare: 0.83,
+  probeSay: 0.5,
+  probeEven: 0.7,
+  sameProbe: 0.7,
+  voteSay: 0.25,
+  leastVote: 0.25,
+};
+
 /** The settings that follow from how people talk, and so hold for any weights. */
 export const GENERAL_SETTINGS = {
   /** Speakers are told apart in subsegments of at most this many rows. Shorter ones cost time and gain nothing. */
@@ -101,8 +123,6 @@ export const GENERAL_SETTINGS = {
   reviewSubsegments: 250,
   /** Every so many reviews, the cluster that spoke last is also tried as two. */
   reviewsPerHalving: 2,
-  /** A closing trial takes its seed from this many subsegments, and may claim three times as many on each side. */
-  closingSubsegments: 125,
   /** Less weight makes no unexpected speaker, since it may be a cough or one odd word. */
   leastSpeakerWeight: 1.5,
   /** One person's shorter pauses are part of their segment. */
@@ -118,6 +138,7 @@ export const GENERAL_SETTINGS = {
   confidenceSlope: 5,
   /** Less weight is too little to enrol, or to put a name to. */
   voiceprintWeight: 3,
+  ...PRETRAINED_SETTINGS,
 };
 
 /** Every number of the tuned preset that was chosen by its results. */

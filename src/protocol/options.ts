@@ -22,9 +22,9 @@ const common = {
   mode: choiceField(['open', 'telephone'])
     .default('open')
     .describe('open: any number of speakers. telephone: a two-party call.'),
-  preset: choiceField(['tuned', 'paper'])
+  preset: choiceField(['tuned', 'accurate', 'paper'])
     .default('tuned')
-    .describe('tuned: our best method. paper: the published one.'),
+    .describe('tuned: fast, and needs no download. accurate: adds pretrained networks. paper: the published method.'),
   split_channels: booleanField()
     .default(false)
     .describe('true diarizes each channel alone; false makes one signal of them.'),
@@ -40,9 +40,10 @@ const pretrained = {
 
 const tuned = {
   speakers: integerField(1, MAX_SPEAKERS).optional().describe('How many people speak, if you know.'),
+  min_speakers: integerField(1, MAX_SPEAKERS).optional().describe('The fewest people who speak.'),
   max_speakers: integerField(1, MAX_SPEAKERS)
     .optional()
-    .describe('The most people that may speak. telephone assumes 2.'),
+    .describe('The most people that may speak.'),
   latency: numberField(0.25, 5).default(1).describe('The most seconds that live labels trail the audio.'),
   revise: booleanField().default(true).describe('false never changes a live label once it is sent.'),
   overlap: booleanField().default(true).describe('false gives one speaker at a time.'),
@@ -70,7 +71,7 @@ const telephonePaper = {
     .describe('Seeds the random choices of training.'),
 };
 
-const tunedMethod = z.object({ ...common, ...pretrained, ...tuned, preset: z.literal('tuned') });
+const tunedMethod = z.object({ ...common, ...pretrained, ...tuned, preset: z.enum(['tuned', 'accurate']) });
 
 /** The options that each method takes. */
 const methods = {
@@ -110,12 +111,12 @@ export interface MethodOptions {
 export type Options = MethodOptions[MethodName];
 
 export function methodOf({ mode, preset }: Pick<Options, 'mode' | 'preset'>): MethodName {
-  return preset === 'paper' ? `${mode}-paper` : preset;
+  return preset === 'paper' ? `${mode}-paper` : 'tuned';
 }
 
 /** Checks options and fills in defaults. One that is unknown, or belongs to another method, is an error. */
 export function resolveOptions(input: object, { batch = false }: { batch?: boolean } = {}): Options {
-  const { mode, preset, split_channels, channel_names, speakers, max_speakers } = parseFields(optionsSchema, input);
+  const { mode, preset, split_channels, channel_names, ...counts } = parseFields(optionsSchema, input);
   const method = methods[methodOf({ mode, preset })];
   const stray = Object.entries(input).find(([name, value]) => value !== undefined && !(name in method.shape));
   if (stray) {
@@ -126,8 +127,10 @@ export function resolveOptions(input: object, { batch = false }: { batch?: boole
   if (channel_names && !split_channels && Reflect.get(input, 'split_channels') !== undefined) {
     throw new WhospokeError('invalid_option', 'Option channel_names does not go with split_channels=false.');
   }
-  if (speakers && max_speakers && speakers > max_speakers) {
-    throw new WhospokeError('invalid_option', `Option speakers is ${speakers}, which is more than max_speakers.`);
+  const bounds = (['min_speakers', 'speakers', 'max_speakers'] as const).filter((name) => counts[name] !== undefined);
+  for (const [index, name] of bounds.entries()) {
+    if (Number(counts[name]) > Number(counts[bounds[index + 1]]))
+      throw new WhospokeError('invalid_option', `Option ${name} is ${counts[name]}, which is more than ${bounds[index + 1]}.`);
   }
   const options = parseFields(method, {
     ...input,

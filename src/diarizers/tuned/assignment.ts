@@ -1,9 +1,9 @@
 import { bestPath } from '../../acoustic/best-path.js';
 import { Backlog } from '../../audio/backlog.js';
-import { matrixOf, multiply, transposed } from '../../kernels/matrix.js';
+import { dot, matrixOf, multiply, transposed } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
-import { Cluster, centroidsOf } from './cluster.js';
+import { Cluster, centroidsOf, type Probe, SPENT_WEIGHT, shortfall } from './cluster.js';
 import type { Speech, Subsegment } from './voice-activity.js';
 
 /** Subsegments from `first` up to `end`. */
@@ -12,9 +12,11 @@ export interface Stretch {
   end: number;
 }
 
+export type Assigned = Subsegment & { cluster: Cluster; probe: Probe | undefined };
+
 /** The subsegments whose labels may still change, each with its cluster. Clusters also hold all that was settled. */
 export class Assignment {
-  readonly subsegments: (Subsegment & { cluster: Cluster })[] = [];
+  readonly subsegments: Assigned[] = [];
   /** In order of creation. */
   readonly clusters: Cluster[];
   readonly #embeddings = new Backlog();
@@ -27,21 +29,48 @@ export class Assignment {
     this.clusters = [new Cluster(width)];
   }
 
-  /** Takes new subsegments in place of the provisional ones. They start in the cluster that spoke last. */
+  /** Takes new subsegments in place of the provisional ones. Each goes on from the one that held its time, or the last. */
   extend({ subsegments, embeddings, firstProvisional }: Speech): void {
-    const { width } = this;
-    const cluster = this.subsegments.at(-1)?.cluster ?? this.clusters[0];
     const kept = this.subsegments.length - this.#provisional;
-    const old = this.#embeddings.values;
-    for (const [index, dropped] of this.subsegments.splice(kept).entries())
-      dropped.cluster.add(old, (kept + index) * width, dropped.weight, -1);
-    this.#embeddings.truncate(kept * width);
+    const last = this.subsegments.at(-1)?.cluster ?? this.clusters[0];
+    for (let index = kept; index < this.subsegments.length; index++) this.#count(index, -1);
+    const dropped = this.subsegments.splice(kept);
+    this.#embeddings.truncate(kept * this.width);
     this.#embeddings.append(embeddings);
-    for (const [index, { start, end, weight, overlap, loudest, faint }] of subsegments.entries()) {
-      this.subsegments.push({ start, end, weight, overlap, loudest, faint, cluster });
-      cluster.add(embeddings, index * width, weight);
+    let next = 0;
+    for (const { start, end, weight, overlap, loudest, faint } of subsegments) {
+      const middle = (start + end) / 2;
+      while (dropped[next]?.end <= middle) next++;
+      const before = dropped.at(next);
+      const probe = before && before.start <= middle ? before.probe : undefined;
+      this.subsegments.push({ start, end, weight, overlap, loudest, faint, cluster: before?.cluster ?? last, probe });
+      this.#count(this.subsegments.length - 1, 1);
     }
     this.#provisional = subsegments.length - firstProvisional;
+  }
+
+  /** Notes that these subsegments make up a probe. */
+  mark(parts: readonly Assigned[], probe: Probe): void {
+    for (const one of parts) {
+      one.probe = probe;
+      one.cluster.addProbe(probe, one.weight);
+    }
+  }
+
+  /** Takes the answer to a probe of the speech since `time`, and returns where its subsegments are. */
+  answer(probe: Probe, embedding: Float32Array, time: number): Stretch[] {
+    const { first, end } = this.since(time);
+    const found: Stretch[] = [];
+    const asked = { ...probe };
+    probe.embedding = embedding;
+    for (let index = first; index < end; index++) {
+      const one = this.subsegments[index];
+      if (one.probe !== probe) continue;
+      one.cluster.addProbe(asked, -one.weight);
+      one.cluster.addProbe(probe, one.weight);
+      found.push({ first: index, end: index + 1 });
+    }
+    return found;
   }
 
   /** The subsegments that end after `time`. */
@@ -66,7 +95,7 @@ export class Assignment {
       const one = subsegments[index];
       while (later + 1 < end && subsegments[later + 1].start < one.end + settings.murmurSeconds) later++;
       if (!one.faint || one.loudest > subsegments[later].loudest - settings.murmurDecibels) continue;
-      one.cluster.add(embeddings, index * width, one.weight, -1);
+      this.#count(index, -1);
       embeddings.fill(0, index * width, (index + 1) * width);
       one.weight = 0;
     }
@@ -83,22 +112,21 @@ export class Assignment {
 
   /** Puts the subsegments from `first` on in these clusters, and returns whether that moved any. */
   assign(first: number, clusters: readonly Cluster[]): boolean {
-    const embeddings = this.#embeddings.values;
     let changed = false;
     for (let index = first; index < first + clusters.length; index++) {
       const one = this.subsegments[index];
       const cluster = clusters[index - first];
       if (one.cluster === cluster) continue;
-      one.cluster.add(embeddings, index * this.width, one.weight, -1);
-      cluster.add(embeddings, index * this.width, one.weight);
+      this.#count(index, -1);
       one.cluster = cluster;
+      this.#count(index, 1);
       changed = true;
     }
     return changed;
   }
 
   merge(cluster: Cluster, into: Cluster): void {
-    into.add(cluster.sum, 0, cluster.weight);
+    into.absorb(cluster);
     for (const one of this.subsegments) if (one.cluster === cluster) one.cluster = into;
     this.clusters.splice(this.clusters.indexOf(cluster), 1);
   }
@@ -109,9 +137,13 @@ export class Assignment {
     return multiply(matrixOf(embeddings, this.width), transposed(centroidsOf(clusters)));
   }
 
-  /** Assigns a stretch afresh among `clusters` by Viterbi decoding, which also adapts them. Returns whether any moved. */
+  /** Assigns a stretch afresh among `clusters`, which also adapts them. Returns whether any subsegment moved. */
   decode(stretch: Stretch, clusters: readonly Cluster[] = this.clusters): boolean {
-    if (clusters.length === 1) return false;
+    return clusters.length > 1 && this.assign(stretch.first, this.likeliest(stretch, clusters));
+  }
+
+  /** The likeliest cluster for each subsegment of a stretch, by Viterbi decoding. `adjust` may add to the scores. */
+  likeliest(stretch: Stretch, clusters: readonly Cluster[], adjust?: (scores: Float32Array) => void): Cluster[] {
     return withTemporaries(() => {
       const { subsegments } = this;
       const { halfKnown, fullPauseSeconds, changeCost, changeCostAfterPause } = this.settings;
@@ -119,24 +151,42 @@ export class Assignment {
       const scores = this.fits(stretch, clusters);
       // The cosine to expect between each centroid and the person's true one.
       const sureness = temporary(clusters.length);
-      for (let state = 0; state < clusters.length; state++) {
-        const weight = Math.max(0, clusters[state].weight);
-        sureness[state] = Math.sqrt(weight / (weight + halfKnown));
-      }
+      for (let state = 0; state < clusters.length; state++)
+        sureness[state] = 1 / shortfall(Math.max(0, clusters[state].weight), halfKnown);
       const costs = temporary(end - first);
-      for (let index = first, at = 0; index < end; index++) {
-        const { start, weight } = subsegments[index];
+      const probeScores = new Map<Probe, number[]>();
+      for (let index = first, at = 0; index < end; index++, at += clusters.length) {
+        const { start, weight, probe } = subsegments[index];
         const pause = index > 0 ? Math.min(1, (start - subsegments[index - 1].end) / fullPauseSeconds) : 1;
         costs[index - first] = changeCost + pause * (changeCostAfterPause - changeCost);
         // The log-likelihood under a Gaussian about the expected centroid, which is shorter for a cluster little known.
-        for (let state = 0; state < sureness.length; state++, at++)
-          scores[at] = sureness[state] * (scores[at] - (sureness[state] * weight) / 2);
+        for (let state = 0; state < sureness.length; state++)
+          scores[at + state] = sureness[state] * (scores[at + state] - (sureness[state] * weight) / 2);
+        if (!probe?.embedding) continue;
+        const own = probeScores.get(probe) ?? this.#scoresOf(probe.embedding, clusters);
+        probeScores.set(probe, own);
+        for (let state = 0; state < own.length; state++) scores[at + state] += weight * own[state];
       }
+      adjust?.(scores);
       const before = first > 0 ? clusters.indexOf(subsegments[first - 1].cluster) : -1;
-      return this.assign(
-        first,
-        bestPath(scores, clusters.length, costs, before).map((state) => clusters[state]),
-      );
+      return bestPath(scores, clusters.length, costs, before).map((state) => clusters[state]);
     });
+  }
+
+  /** What each second of a probe adds to each cluster's score. It is silent on a cluster that has no probes. */
+  #scoresOf(embedding: Float32Array, clusters: readonly Cluster[]): number[] {
+    const { probeHalfKnown, probeSay, probeEven } = this.settings;
+    return clusters.map(({ probed }) =>
+      probed && probed.weight > SPENT_WEIGHT / 2
+        ? probeSay * (Math.min(probeEven, dot(embedding, probed.centroid) * shortfall(probed.weight, probeHalfKnown)) - probeEven / 2)
+        : 0,
+    );
+  }
+
+  /** Adds a subsegment to its cluster, or with a `sign` of −1 takes it away. */
+  #count(index: number, sign: 1 | -1): void {
+    const { cluster, weight, probe } = this.subsegments[index];
+    cluster.add(this.#embeddings.values, index * this.width, weight, sign);
+    if (probe) cluster.addProbe(probe, sign * weight);
   }
 }

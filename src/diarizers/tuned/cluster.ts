@@ -5,8 +5,8 @@ import type { Settings } from '../../models/settings.js';
 /** A lighter cluster is next to nothing. */
 export const SPENT_WEIGHT = 0.5;
 
-/** Some speech of one person, as the sum of its embeddings. Adapting it is adding to it. */
-export class Cluster {
+/** A weighted sum of embeddings. */
+export class Pool {
   readonly sum: Float64Array;
   weight = 0;
   readonly #centroid: Float32Array;
@@ -50,6 +50,46 @@ export class Cluster {
   }
 }
 
+/** Some speech that the accurate preset's speaker model has been asked about, and in time its answer. */
+export interface Probe {
+  embedding?: Float32Array;
+}
+
+/** Some speech of one person, as the sum of its embeddings. Adapting it is adding to it. */
+export class Cluster extends Pool {
+  /** The weight of it that lies in probes, and the sum of those that have been answered. */
+  probedWeight = 0;
+  probed: Pool | undefined;
+
+  override clear(): this {
+    this.probedWeight = 0;
+    this.probed?.clear();
+    return super.clear();
+  }
+
+  /** Adds so much weight of a probe, or takes it away if the weight is negative. */
+  addProbe({ embedding }: Probe, weight: number): void {
+    this.probedWeight += weight;
+    if (!embedding) return;
+    this.probed ??= new Pool(embedding.length);
+    this.probed.add(embedding, 0, 1, weight);
+  }
+
+  absorb({ sum, weight, probed, probedWeight }: Cluster): this {
+    this.add(sum, 0, weight);
+    this.probedWeight += probedWeight;
+    if (!probed) return this;
+    this.probed ??= new Pool(probed.sum.length);
+    this.probed.add(probed.sum, 0, probed.weight);
+    return this;
+  }
+}
+
+/** How far a cosine falls short for want of speech, if at `halfKnown` half of a sum's power is the person. */
+export function shortfall(weight: number, halfKnown: number): number {
+  return Math.sqrt(1 + halfKnown / weight);
+}
+
 export interface Match {
   /** The cosine that two clusters would have with endless speech from each: about 1 for one person. */
   similarity: number;
@@ -59,8 +99,14 @@ export interface Match {
 /** Nothing shows a spent cluster to differ from any other, so its similarity has no bound, and its cosine ranks it. */
 export function match(a: Cluster, b: Cluster, settings: Settings, cosine = dot(a.centroid, b.centroid)): Match {
   if (Math.min(a.weight, b.weight) < SPENT_WEIGHT) return { similarity: Infinity, cosine };
-  const noise = settings.halfKnownWhenPicked;
-  return { similarity: cosine * Math.sqrt((1 + noise / a.weight) * (1 + noise / b.weight)), cosine };
+  const { halfKnownWhenPicked, probeHalfKnown, probeShare } = settings;
+  const similarity = cosine * shortfall(a.weight, halfKnownWhenPicked) * shortfall(b.weight, halfKnownWhenPicked);
+  if (!(a.probed && b.probed && Math.min(a.probed.weight, b.probed.weight) > SPENT_WEIGHT / 2)) return { similarity, cosine };
+  const probed =
+    dot(a.probed.centroid, b.probed.centroid) *
+    shortfall(a.probed.weight, probeHalfKnown) *
+    shortfall(b.probed.weight, probeHalfKnown);
+  return { similarity: similarity + probeShare * (probed - similarity), cosine };
 }
 
 /** Sorts the closest last. */

@@ -1,6 +1,6 @@
 import type { Settings } from '../../models/settings.js';
 import { Assignment, type Stretch } from './assignment.js';
-import { agglomerate, Cluster, match, SPENT_WEIGHT } from './cluster.js';
+import { agglomerate, Cluster, match, type Probe, SPENT_WEIGHT } from './cluster.js';
 import { resegment } from './resegmentation.js';
 import { latestSpeech, lesserHalf, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
@@ -50,6 +50,22 @@ export class Clustering {
     return this.speakers.takeMerges();
   }
 
+  /** Takes the answer to a probe of the speech since `time`. Speech that is unlike the rest of its cluster starts another. */
+  learn(probe: Probe, embedding: Float32Array, time: number): void {
+    const { assignment, settings } = this;
+    const parts = assignment.answer(probe, embedding, time);
+    if (parts.length === 0 || assignment.clusters.length >= this.#mostClusters) return;
+    const before = parts.map(({ first }) => assignment.subsegments[first].cluster);
+    const candidate = this.#spare.clear();
+    for (const { first } of parts) assignment.assign(first, [candidate]);
+    if (assignment.clusters.some((cluster) => match(cluster, candidate, settings).similarity > settings.sameProbe)) {
+      for (const [index, { first }] of parts.entries()) assignment.assign(first, [before[index]]);
+      return;
+    }
+    assignment.clusters.push(candidate);
+    this.#spare = new Cluster(assignment.width);
+  }
+
   /** Goes over the speech since `time` with what is known now. */
   review(time: number): Merge[] {
     const { assignment, settings } = this;
@@ -75,15 +91,7 @@ export class Clustering {
   *conclude(time: number, count?: number): Generator<undefined, Merge[]> {
     const { assignment, speakers } = this;
     const field = assignment.since(time);
-    const size = this.settings.closingSubsegments;
     assignment.discountMurmur(field);
-    yield* this.#converge(field);
-    for (let first = field.first; first < field.end; first += size) {
-      const end = Math.min(field.end, first + size);
-      const reach = { first: Math.max(field.first, first - 3 * size), end: Math.min(field.end, end + 3 * size) };
-      this.#trySpawn(() => worstFit(assignment, { first, end }, this.#spare), reach);
-      yield;
-    }
     yield* this.#converge(field);
     // The second time lets the other clusters of a new speaker follow the first.
     for (let round = 0; round < 2; round++) speakers.regroup();

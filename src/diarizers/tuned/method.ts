@@ -1,8 +1,10 @@
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Model, TunedModel } from '../../models/model.js';
+import type { PretrainedNetworks } from '../../pretrained/interface.js';
 import type { Phase } from '../../protocol/events.js';
 import { MAX_SPEAKERS, type TunedOptions } from '../../protocol/options.js';
+import { Refiner } from '../accurate/refiner.js';
 import type { KnownSpeaker, Voiceprint } from '../diarizer.js';
 import type { Label, Method, MethodEvent } from '../method.js';
 import { Clustering } from './clustering.js';
@@ -22,33 +24,40 @@ export interface TunedContext {
   ownChannel: boolean;
   known: readonly KnownSpeaker[];
   frontEnd?: FrontEnd;
+  /** With these, the method is the accurate preset. */
+  networks?: PretrainedNetworks;
 }
 
 /** The stages of the tuned preset. `LiveMethod` and `BatchMethod` say when each of them runs. */
 export abstract class TunedMethod implements Method {
   readonly sampleRate = SAMPLE_RATE;
-  abstract readonly blockSeconds: number;
   readonly modelId: string;
   phase: Phase = 'following';
-  protected readonly frontEnd: FrontEnd;
+  readonly #frontEnd: FrontEnd;
+  protected readonly refiner: Refiner | undefined;
   protected readonly detector: VoiceActivityDetector;
   protected readonly clustering: Clustering;
   protected readonly reporter: Reporter;
   protected work: Generator<undefined, void> | undefined;
   readonly #traits: TraitReader;
+  /** Whether anyone has spoken, or a pretrained network has answered, since the last review. */
+  #heard = false;
 
   constructor(
     model: Model<TunedModel>,
     protected readonly options: TunedOptions,
-    { ownChannel, known, frontEnd = withTemporaries(() => new NetworkFrontEnd(model)) }: TunedContext,
+    { ownChannel, known, networks, frontEnd = withTemporaries(() => new NetworkFrontEnd(model)) }: TunedContext,
+    readonly blockSeconds: number,
+    batch: boolean,
   ) {
     const { mode, speakers, max_speakers, revise = true, gender, channel_names } = options;
     const isOnePerson = ownChannel && (mode === 'telephone' || channel_names !== undefined);
     const assumed = isOnePerson ? 1 : mode === 'telephone' ? 2 : undefined;
     const most = speakers ?? max_speakers ?? assumed ?? MAX_SPEAKERS;
     this.modelId = model.id;
-    this.frontEnd = frontEnd;
-    this.detector = new VoiceActivityDetector(model);
+    this.#frontEnd = frontEnd;
+    this.refiner = networks && new Refiner(networks, model.settings, blockSeconds, batch);
+    this.detector = new VoiceActivityDetector(model, this.refiner?.segmentation);
     this.clustering = new Clustering(
       model.embedding.width,
       { expected: speakers ?? assumed ?? 1, most },
@@ -59,16 +68,22 @@ export abstract class TunedMethod implements Method {
   }
 
   get busy(): boolean {
-    return this.work !== undefined;
+    return this.work !== undefined || this.waiting !== undefined;
   }
 
-  abstract push(samples: Float32Array): MethodEvent[];
+  get waiting(): Promise<void> | undefined {
+    return this.refiner?.waiting;
+  }
+
+  push(samples: Float32Array): MethodEvent[] {
+    this.advance(samples);
+    return this.reporter.takeEvents();
+  }
 
   end(duration: number): MethodEvent[] {
-    const speech = this.detector.push(this.frontEnd.push(temporary(FLUSH_SECONDS * SAMPLE_RATE)));
-    this.reporter.merge(this.clustering.add(speech));
-    this.work = this.conclude(duration, true);
-    return this.reporter.takeEvents();
+    this.refiner?.end();
+    this.work = this.#finish(duration);
+    return [];
   }
 
   step(): MethodEvent[] {
@@ -86,8 +101,41 @@ export abstract class TunedMethod implements Method {
     return this.reporter.unsent(this.turnsFrom(this.reporter.sentTo));
   }
 
+  /** Takes a block through the stages. */
+  protected abstract advance(samples: Float32Array): void;
+
+  /** From samples to clusters. */
+  protected hear(samples: Float32Array): void {
+    const rows = this.#frontEnd.push(samples);
+    const speech = this.detector.push(this.refiner?.push(samples, rows) ?? rows);
+    this.reporter.merge(this.clustering.add(speech));
+    this.#heard ||= speech.subsegments.length > 0;
+  }
+
+  /** Goes over the speech since `horizon` if there is anything new, and returns whether there was. */
+  protected review(horizon: number): boolean {
+    if (!this.#heard) return false;
+    this.reporter.merge(this.clustering.review(horizon));
+    this.#heard = this.refiner?.probe(this.clustering) ?? false;
+    return true;
+  }
+
+  *#finish(duration: number): Generator<undefined, void> {
+    const { refiner, blockSeconds } = this;
+    // The rows that the refiner holds back are brought through by silence.
+    for (let passed = 0; refiner?.lag && passed < refiner.lag + FLUSH_SECONDS + blockSeconds; passed += blockSeconds) {
+      this.advance(temporary(Math.round(blockSeconds * SAMPLE_RATE)));
+      yield;
+    }
+    this.hear(temporary(FLUSH_SECONDS * SAMPLE_RATE));
+    refiner?.probe(this.clustering);
+    yield;
+    refiner?.useAnswers();
+    yield* this.conclude(duration, true);
+  }
+
   protected turnsFrom(time: number): Turn[] {
-    return resegment(this.clustering, time, this.options.overlap);
+    return resegment(this.clustering, time, this.options.overlap, this.refiner?.segmentation);
   }
 
   /** Sends the corrections, if there may be any, and then lets go of what lies before `time`. */
@@ -97,6 +145,7 @@ export abstract class TunedMethod implements Method {
     if (changed) reporter.describe();
     reporter.settle(time);
     this.clustering.assignment.settle(time - CONTEXT_SECONDS);
+    this.refiner?.segmentation.settle(time - CONTEXT_SECONDS);
   }
 
   /** Goes over all that is held, and sends the labels up to `to` for good. */

@@ -2,6 +2,8 @@ import { bestPath } from '../../acoustic/best-path.js';
 import { logistic } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
+import type { Segmentation } from '../accurate/segmentation.js';
+import { votesOf } from '../accurate/votes.js';
 import type { Assignment } from './assignment.js';
 import type { Speaker, Speakers } from './speakers.js';
 import type { Subsegment } from './voice-activity.js';
@@ -24,11 +26,12 @@ export function resegment(
   { assignment, speakers }: { assignment: Assignment; speakers: Speakers },
   time: number,
   overlap: boolean,
+  segmentation?: Segmentation,
 ): Turn[] {
   const { settings } = assignment;
   const field = assignment.since(time - CONTEXT_SECONDS);
   const parts = assignment.subsegments.slice(field.first);
-  const owners = parts.map(({ cluster }) => speakers.of(cluster));
+  let owners = parts.map(({ cluster }) => speakers.of(cluster));
   const { all } = speakers;
   const spanOf = ([from, to]: Range): number => parts[to - 1].end - parts[from].start;
   const sameOwner = (index: number): boolean => owners[index] === owners[index - 1];
@@ -36,6 +39,18 @@ export function resegment(
 
   return withTemporaries(() => {
     const fits = assignment.fits(field, all);
+    const indexes = owners.map((owner) => all.indexOf(owner));
+    const votes = segmentation && all.length > 1 ? votesOf(segmentation, parts, indexes, all.length) : undefined;
+    if (votes) {
+      const { clusters } = assignment;
+      const columns = clusters.map((cluster) => all.indexOf(speakers.of(cluster)));
+      const addVotes = (scores: Float32Array): void => {
+        for (const [index, { start, end }] of parts.entries())
+          for (const [state, column] of columns.entries())
+            scores[index * clusters.length + state] += settings.voteSay * (end - start) * votes[index * all.length + column];
+      };
+      owners = assignment.likeliest(field, clusters, addVotes).map((cluster) => speakers.of(cluster));
+    }
     const fitOf = ([from, to]: Range, speaker: number): number => {
       let fit = 0;
       for (let index = from; index < to; index++) fit += fits[index * all.length + speaker];
@@ -57,6 +72,14 @@ export function resegment(
       return { start: parts[range[0]].start, end: parts[range[1] - 1].end, speaker, confidence };
     };
     const secondSpeaker = ([from, to]: Range): Speaker => {
+      if (votes) {
+        const totals = all.map((speaker, column) => {
+          let total = 0;
+          for (let index = from; index < to; index++) total += votes[index * all.length + column];
+          return speaker === owners[from] ? 0 : total / (to - from);
+        });
+        if (Math.max(...totals) > settings.leastVote) return all[totals.indexOf(Math.max(...totals))];
+      }
       let before = from - 1;
       while (before >= 0 && sameOwner(before + 1)) before--;
       let after = to;

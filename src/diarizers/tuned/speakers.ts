@@ -18,7 +18,7 @@ export class Speaker extends Cluster {
 
   refresh(): void {
     this.clear();
-    for (const cluster of this.clusters) this.add(cluster.sum, 0, cluster.weight);
+    for (const cluster of this.clusters) this.absorb(cluster);
   }
 }
 

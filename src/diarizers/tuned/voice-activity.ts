@@ -2,6 +2,7 @@ import { Backlog } from '../../audio/backlog.js';
 import { logistic } from '../../kernels/matrix.js';
 import { temporary } from '../../kernels/runtime.js';
 import { ROW_SECONDS, type TunedModel, VAD_OUTPUTS, VAD_WIDTH } from '../../models/model.js';
+import type { Segmentation } from '../accurate/segmentation.js';
 import type { Rows } from './front-end.js';
 
 const { earlySpeech, speech, overlap } = VAD_OUTPUTS;
@@ -40,7 +41,11 @@ export class VoiceActivityDetector {
   #loudest = -Infinity;
   #speaking = false;
 
-  constructor(private readonly model: Pick<TunedModel, 'embedding' | 'delays' | 'settings'>) {}
+  /** Where a `segmentation` has heard the audio, it has the greater say. */
+  constructor(
+    private readonly model: Pick<TunedModel, 'embedding' | 'delays' | 'settings'>,
+    private readonly segmentation?: Segmentation,
+  ) {}
 
   /** The time up to which speech is known, at least provisionally. */
   get heardTo(): number {
@@ -64,6 +69,7 @@ export class VoiceActivityDetector {
       this.#floor = Math.min(level, this.#floor + settings.floorRiseDecibelsPerSecond * ROW_SECONDS);
     const [vad, outputs, levels] = [this.#vad.values, this.#embeddings.values, this.#levels.values];
     const rows = Math.max(0, levels.length - this.#firstDelay);
+    const finalRows = (this.segmentation?.finalTo ?? Infinity) / ROW_SECONDS - this.#row;
     const subsegments: Subsegment[] = [];
     const embeddings = temporary(rows * width);
     let done = { rows: 0, subsegments: 0, speaking: this.#speaking, loudest: this.#loudest };
@@ -72,14 +78,19 @@ export class VoiceActivityDetector {
     for (let row = 0; row < rows; row++) {
       const sure = row + delays.speech < levels.length;
       const late = (row + delays.speech) * VAD_WIDTH;
-      const odds = sure ? vad[late + speech.column] : vad[(row + delays.earlySpeech) * VAD_WIDTH + earlySpeech.column];
+      let odds = sure ? vad[late + speech.column] : vad[(row + delays.earlySpeech) * VAD_WIDTH + earlySpeech.column];
+      let second = sure ? vad[late + overlap.column] : settings.unknownOverlap;
+      const segmented = this.segmentation?.oddsAt(this.#row + row);
+      if (segmented) {
+        odds = settings.segmentedSpeech * segmented.speech + settings.ownSpeech * odds + settings.speechBias;
+        second = settings.segmentedOverlap * segmented.overlap + settings.ownOverlap * second + settings.overlapBias;
+      }
       speaking = odds > (speaking ? settings.speechOffset : settings.speechOnset);
       if (speaking) {
         const time = (this.#row + row) * ROW_SECONDS;
         if (length++ === 0)
           subsegments.push({ start: time, end: time, weight: 0, overlap: 0, loudest: 0, faint: true });
         const last = subsegments[subsegments.length - 1];
-        const second = sure ? vad[late + overlap.column] : settings.unknownOverlap;
         const weight = ROW_SECONDS * logistic(odds - settings.clearSpeech) * logistic(settings.halfAlone - second);
         last.end = (this.#row + row + 1) * ROW_SECONDS;
         last.weight += weight;
@@ -92,7 +103,7 @@ export class VoiceActivityDetector {
       }
       if (!speaking || length >= settings.subsegmentRows) {
         length = 0;
-        if (sure) done = { rows: row + 1, subsegments: subsegments.length, speaking, loudest };
+        if (sure && row < finalRows) done = { rows: row + 1, subsegments: subsegments.length, speaking, loudest };
       }
     }
     this.#row += done.rows;
