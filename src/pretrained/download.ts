@@ -4,51 +4,65 @@ import type { HubModel } from './catalogue.js';
 import type { HubSettings } from './hub.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
+/** The HTTP client gives up by itself after this long. */
+const MAX_TIMEOUT_SECONDS = 300;
 
 /**
  * A model's checked bytes. They are gathered in memory, so a download that is killed leaves nothing on disk.
  * An error's message is a clause that gives the cause.
  */
-export async function download(address: string, model: HubModel, settings: HubSettings): Promise<Uint8Array> {
+export async function download(
+  address: string,
+  model: HubModel,
+  { env, onProgress }: HubSettings,
+): Promise<Uint8Array> {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
     throw new Error('HF_ENDPOINT is not an http or https address without a user name or password');
-  const seconds = Number(settings.env.HF_HUB_DOWNLOAD_TIMEOUT);
-  const timeout = seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS;
+  const seconds = Number(env.HF_HUB_DOWNLOAD_TIMEOUT);
+  const timeout = seconds > 0 ? Math.min(seconds, MAX_TIMEOUT_SECONDS) : DEFAULT_TIMEOUT_SECONDS;
+  const stalled = new AbortController();
+  const timer = setTimeout(() => stalled.abort(new Error(`nothing arrived for ${timeout} s`)), timeout * 1000);
   try {
-    const bytes = await receive(url, model, settings, timeout * 1000);
+    const bytes = await receive(url, model.bytes, env, stalled.signal, (share) => {
+      timer.refresh();
+      onProgress?.(share, `Downloading ${model.name}`);
+    });
     if (createHash('sha256').update(bytes).digest('hex') !== model.sha256) throw new Error('its SHA-256 is wrong');
     return bytes;
   } catch (error) {
     let cause = error as NodeJS.ErrnoException;
     while (cause.cause instanceof Error) cause = cause.cause;
-    const isStall = /^UND_ERR_\w+_TIMEOUT$/.test(cause.code ?? '');
-    const reason = isStall ? `nothing arrived for ${timeout} s` : cause.message || cause.code;
-    throw new Error(`its download from ${url.origin} failed (${reason})`);
+    throw new Error(`its download from ${url.origin} failed (${cause.message || cause.code})`);
+  } finally {
+    clearTimeout(timer);
   }
 }
 
-async function receive(url: URL, model: HubModel, { env, onProgress }: HubSettings, timeout: number) {
+async function receive(
+  url: URL,
+  size: number,
+  env: HubSettings['env'],
+  signal: AbortSignal,
+  onData: (share: number) => void,
+): Promise<Uint8Array> {
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: proxyAddress(env.http_proxy || env.HTTP_PROXY),
     httpsProxy: proxyAddress(env.https_proxy || env.HTTPS_PROXY),
     noProxy: env.no_proxy || env.NO_PROXY || '',
-    connectTimeout: timeout,
-    headersTimeout: timeout,
-    bodyTimeout: timeout,
   });
   try {
-    const response = await fetch(url, { dispatcher });
+    const response = await fetch(url, { dispatcher, signal });
     if (!response.ok) throw new Error(`the answer had the status ${response.status}`);
-    const bytes = new Uint8Array(model.bytes);
+    const bytes = new Uint8Array(size);
     let received = 0;
     for await (const chunk of response.body ?? []) {
-      if (received + chunk.length > model.bytes) throw new Error(`more than its ${model.bytes} bytes arrived`);
+      if (received + chunk.length > size) throw new Error(`more than its ${size} bytes arrived`);
       bytes.set(chunk, received);
       received += chunk.length;
-      onProgress?.(received / model.bytes, `Downloading ${model.name}`);
+      onData(received / size);
     }
-    if (received < model.bytes) throw new Error(`only ${received} of its ${model.bytes} bytes arrived`);
+    if (received < size) throw new Error(`only ${received} of its ${size} bytes arrived`);
     return bytes;
   } finally {
     await dispatcher.destroy();

@@ -1,5 +1,5 @@
 // The entry point of a process that runs the networks. It ends when its parent does, as nothing else keeps it alive.
-import { constants, setPriority } from 'node:os';
+import { constants, getPriority, setPriority } from 'node:os';
 import { Tensor } from 'onnxruntime-node';
 import type { ProcessSetup } from './inference-link.js';
 import { readModel } from './model-files.js';
@@ -11,7 +11,7 @@ const { files, lowPriority }: ProcessSetup = JSON.parse(process.argv[2]);
 
 // A terminal or a service manager signals every process, but the parent needs this one to finish its sessions.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
-if (lowPriority) setPriority(constants.priority.PRIORITY_LOW);
+if (lowPriority) setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
 async function openNetworks() {
   const session = await openSession(await readModel(files.segmentation));
@@ -22,11 +22,11 @@ async function openNetworks() {
   return { segmentation, speaker };
 }
 
-let opened: ReturnType<typeof openNetworks> | undefined;
+let networks: Awaited<ReturnType<typeof openNetworks>> | undefined;
 
 async function run({ network, samples }: NetworkRequest): Promise<Float32Array> {
-  opened ??= openNetworks();
-  const infer = (await opened)[network];
+  networks ??= await openNetworks();
+  const infer = networks[network];
   if (!infer) throw new Error('There is no speaker model.');
   return infer(samples);
 }

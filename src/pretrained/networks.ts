@@ -1,7 +1,7 @@
 import { MessageChannel } from 'node:worker_threads';
 import { CORES } from '../workers/cores.js';
 import { networksOver, type PretrainedNetworks } from './interface.js';
-import { type ModelSettings, obtainModels } from './model-files.js';
+import { type ModelFiles, type ModelSettings, obtainModels } from './model-files.js';
 import { InferencePool } from './pool.js';
 import { MIN_EMBEDDED_SAMPLES, WINDOW_SAMPLES } from './requests.js';
 import { requireRuntime } from './runtime.js';
@@ -10,14 +10,18 @@ import { type NetworksHandle, serveNetworks } from './sharing.js';
 export type { PretrainedNetworks } from './interface.js';
 export { connectNetworks, type NetworksHandle } from './sharing.js';
 
+/** Each process takes about 200 MB, so more would make a job's memory depend on the size of the machine. */
+const DEFAULT_THREADS = Math.min(Math.ceil(CORES), 2);
+
 export interface NetworkSettings extends ModelSettings {
-  /** How many requests run at once, each on one core and in a process of its own. By default, one for each core. */
+  /** How many requests run at once, each on one core and in a process of its own. By default 2, or 1 on one core. */
   threads?: number;
   /** Makes inference yield the processor to the rest of the service. */
   lowPriority?: boolean;
 }
 
 export interface LoadedNetworks extends PretrainedNetworks {
+  readonly files: ModelFiles;
   /** Admits another caller, who takes turns with the rest. Transfer the handle's `port`, and call `connectNetworks`. */
   share(): NetworksHandle;
 }
@@ -27,7 +31,7 @@ export async function loadNetworks(settings: NetworkSettings = {}): Promise<Load
   requireRuntime();
   const files = await obtainModels(settings);
   const ids = { segmentation: files.segmentation.id, speaker: files.speaker?.id ?? null };
-  const pool = new InferencePool(files, settings.threads ?? Math.ceil(CORES), settings.lowPriority ?? false);
+  const pool = new InferencePool(files, settings.threads ?? DEFAULT_THREADS, settings.lowPriority ?? false);
   const networks = networksOver(
     ids,
     (request) => pool.run(pool, request),
@@ -42,6 +46,7 @@ export async function loadNetworks(settings: NetworkSettings = {}): Promise<Load
   }
   return {
     ...networks,
+    files,
     share() {
       const { port1, port2 } = new MessageChannel();
       serveNetworks(pool, port1);

@@ -5,9 +5,10 @@ export function openSession(model: Uint8Array): Promise<InferenceSession> {
     // With one thread, sums are always taken in the same order.
     intraOpNumThreads: 1,
     interOpNumThreads: 1,
-    // A plan is kept for each length of input, and stretches of speech come in a thousand lengths.
+    // It would keep a plan for each length of input, of which there are a thousand, and it gains no speed.
     enableMemPattern: false,
-    logSeverityLevel: 3,
+    // Errors reach the caller as exceptions.
+    logSeverityLevel: 4,
   });
 }
 

@@ -57,5 +57,6 @@ function faultInShapes({ inputMetadata, outputMetadata }: InferenceSession): str
   const [, frames, bands] = input;
   if (input.length !== 3 || typeof frames === 'number' || (typeof bands === 'number' && bands !== KALDI_BANDS))
     return `its input has the shape [${input.join(', ')}], and not any number of frames of ${KALDI_BANDS} bands`;
-  return output.length === 2 ? undefined : `its output has the shape [${output.join(', ')}], and is not one embedding`;
+  // A file need not state the shape of its output.
+  return output.length <= 2 ? undefined : `its output has the shape [${output.join(', ')}], and is not one embedding`;
 }
