@@ -8,7 +8,12 @@ COPY tsconfig.json tsconfig.build.json ./
 COPY src src
 COPY scripts scripts
 COPY web web
-RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+RUN npm run build
+# The package leaves onnxruntime-node to its users, but the image has it, with the binaries for its own platform.
+RUN npm pkg set "dependencies.onnxruntime-node=$(node -p "require('onnxruntime-node/package.json').version")" \
+  && npm pkg delete devDependencies.onnxruntime-node peerDependencies peerDependenciesMeta \
+  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
+  && find node_modules/onnxruntime-node/bin -mindepth 3 -maxdepth 3 ! -path "*/linux/$(node -p process.arch)" -exec rm -r {} +
 COPY LICENSE ./
 COPY models models
 COPY samples samples
@@ -22,7 +27,7 @@ COPY --from=build /app /app
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/whospoke && install -d -m 700 -o node -g node /data /shared
 WORKDIR /app
 # The container's own loopback cannot be published, so the service starts only with WHOSPOKE_API_KEYS set.
-ENV NODE_ENV=production WHOSPOKE_HOST=0.0.0.0 WHOSPOKE_PORT=8080 WHOSPOKE_DATA_DIR=/data
+ENV NODE_ENV=production WHOSPOKE_HOST=0.0.0.0 WHOSPOKE_PORT=8080 WHOSPOKE_DATA_DIR=/data WHOSPOKE_MODEL_DIR=/data/pretrained
 VOLUME /data
 # The user node, by number, which Kubernetes needs for runAsNonRoot.
 USER 1000:1000

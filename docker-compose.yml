@@ -19,6 +19,8 @@ services:
       - "127.0.0.1:8080:8080"
     environment: &settings # Prometheus's key is its own owner, and so reaches nobody's data.
       WHOSPOKE_API_KEYS: ${WHOSPOKE_API_KEYS:?set it to owner:key, with a long random key},${PROMETHEUS_KEY:-}
+      HF_ENDPOINT:
+      HF_HUB_OFFLINE:
       WHOSPOKE_ALLOWED_ORIGINS:
       WHOSPOKE_BURST_SESSIONS:
       WHOSPOKE_IDLE_TIMEOUT:
@@ -28,10 +30,12 @@ services:
       WHOSPOKE_MAX_QUEUED_JOBS:
       WHOSPOKE_MAX_SESSIONS:
       WHOSPOKE_MAX_UPLOAD_BYTES:
+      WHOSPOKE_PRESET:
       WHOSPOKE_RATE_LIMIT:
       WHOSPOKE_RESUME_WINDOW:
       WHOSPOKE_SESSION_RETENTION:
       WHOSPOKE_SHUTDOWN_GRACE:
+      WHOSPOKE_SPEAKER_MODEL:
       WHOSPOKE_WEBHOOK_ALLOWED_ADDRESSES:
       WHOSPOKE_WORKERS:
     # Uploads go here too. The service writes nowhere else, not even in /tmp.
@@ -116,6 +120,7 @@ services:
       WHOSPOKE_DATABASE_URL: postgres://whospoke@postgres/whospoke
       PGPASSWORD: ${POSTGRES_PASSWORD:-}
       WHOSPOKE_AUDIO_DIR: /shared/audio
+      WHOSPOKE_MODEL_DIR: /shared/pretrained
       WHOSPOKE_WORKER_TIMEOUT:
     # All nodes are on one machine, so they share a folder, where an upload is synced and an erased file is gone at once.
     volumes:
