@@ -1,5 +1,5 @@
+import { availableParallelism } from 'node:os';
 import { MessageChannel } from 'node:worker_threads';
-import { CORES } from '../workers/cores.js';
 import { networksOver, type PretrainedNetworks } from './interface.js';
 import { type ModelFiles, type ModelSettings, obtainModels } from './model-files.js';
 import { InferencePool } from './pool.js';
@@ -11,7 +11,7 @@ export type { PretrainedNetworks } from './interface.js';
 export { connectNetworks, type NetworksHandle } from './sharing.js';
 
 /** Each process takes about 200 MB, so more would make a job's memory depend on the size of the machine. */
-const DEFAULT_THREADS = Math.min(Math.ceil(CORES), 2);
+const DEFAULT_THREADS = Math.min(availableParallelism(), 2);
 
 export interface NetworkSettings extends ModelSettings {
   /** How many requests run at once, each on one core and in a process of its own. By default 2, or 1 on one core. */
