@@ -52,7 +52,11 @@ export async function prepare(
     const chunks = await decode(path);
     return (settings, more) =>
       runToEnd(
-        createDiarizer({ ...input, ...more }, chunks[0].format, { batch, model: { ...model, settings }, networks: memory?.networks }),
+        createDiarizer({ ...input, ...more }, chunks[0].format, {
+          batch,
+          model: { ...model, settings },
+          networks: memory?.networks,
+        }),
         chunks.map(({ samples }) => samples),
       );
   }
@@ -114,7 +118,8 @@ async function remembering(real: PretrainedNetworks, file: string) {
       const picked = new Float32Array(Math.ceil(samples.length / FINGERPRINT_STEP));
       for (let at = 0; at < picked.length; at++) picked[at] = samples[at * FINGERPRINT_STEP];
       const key = createHash('md5').update(network).update(picked).digest('base64');
-      const answer = answers.get(key) ?? (await (network === 'speaker' && real.embed ? real.embed : real.segment)(samples));
+      const answer =
+        answers.get(key) ?? (await (network === 'speaker' && real.embed ? real.embed : real.segment)(samples));
       answers.set(key, answer);
       return answer;
     },

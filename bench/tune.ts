@@ -63,7 +63,10 @@ for (const folder of folders) {
 async function score(chosen: Subject[], settings: Settings, by: 'set' | 'name' = 'set') {
   const runs = await pMap(
     chosen,
-    async (subject) => ({ ...subject, ...(await subject.trial(settings, flags.told && subject.count ? { speakers: subject.count } : {})) }),
+    async (subject) => ({
+      ...subject,
+      ...(await subject.trial(settings, flags.told && subject.count ? { speakers: subject.count } : {})),
+    }),
     { concurrency: 1 },
   );
   const rows = [...new Set(runs.map((run) => run[by]))].map((name) => {

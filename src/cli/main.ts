@@ -10,6 +10,7 @@ const commands = new Map<string, () => Promise<Command>>([
   ['label', async () => (await import('./label.js')).labelCommand()],
   ['score', async () => (await import('./score.js')).scoreCommand()],
   ['train', async () => (await import('./train.js')).trainCommand()],
+  ['pull', async () => (await import('./pull.js')).pullCommand()],
   ['worker', async () => (await import('./worker.js')).workerCommand()],
   ['copy-store', async () => (await import('./copy-store.js')).copyStoreCommand()],
 ]);

@@ -1,4 +1,4 @@
-import { WhospokeError } from '../errors.js';
+import { type ErrorCode, WhospokeError } from '../errors.js';
 import { SAMPLE_RATE } from '../features/spectrogram.js';
 
 export const WINDOW_SAMPLES = 10 * SAMPLE_RATE;
@@ -15,7 +15,7 @@ export interface NetworkRequest {
 }
 
 /** An outcome in a form that can pass between threads and processes, which would drop an error's code. */
-export type Reply = { values: Float32Array } | { code?: string; message: string };
+export type Reply = { values: Float32Array } | { code?: ErrorCode; message: string };
 
 export function replyTo(work: Promise<Float32Array>): Promise<Reply> {
   return work.then(

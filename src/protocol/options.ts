@@ -48,9 +48,7 @@ const pretrained = {
 const tuned = {
   speakers: integerField(1, MAX_SPEAKERS).optional().describe('How many people speak, if you know.'),
   min_speakers: integerField(1, MAX_SPEAKERS).optional().describe('The fewest people who speak.'),
-  max_speakers: integerField(1, MAX_SPEAKERS)
-    .optional()
-    .describe('The most people that may speak.'),
+  max_speakers: integerField(1, MAX_SPEAKERS).optional().describe('The most people that may speak.'),
   latency: numberField(0.25, 5).default(1).describe('The most seconds that live labels trail the audio.'),
   revise: booleanField().default(true).describe('false never changes a live label once it is sent.'),
   overlap: booleanField().default(true).describe('false gives one speaker at a time.'),
@@ -145,7 +143,10 @@ export function resolveOptions(input: object, { batch = false, modelKind }: Opti
   const bounds = (['min_speakers', 'speakers', 'max_speakers'] as const).filter((name) => counts[name] !== undefined);
   for (const [index, name] of bounds.entries()) {
     if (Number(counts[name]) > Number(counts[bounds[index + 1]]))
-      throw new WhospokeError('invalid_option', `Option ${name} is ${counts[name]}, which is more than ${bounds[index + 1]}.`);
+      throw new WhospokeError(
+        'invalid_option',
+        `Option ${name} is ${counts[name]}, which is more than ${bounds[index + 1]}.`,
+      );
   }
   const options = parseFields(method, {
     ...input,

@@ -57,7 +57,10 @@ export class Refiner {
     if (!this.#ended) this.#hear(samples, rows, now);
     if (this.lag === 0) return rows;
     const { vad, embeddings, levels } = rows;
-    this.#delayed.push({ time: now, rows: { vad: vad.slice(), embeddings: embeddings.slice(), levels: levels.slice() } });
+    this.#delayed.push({
+      time: now,
+      rows: { vad: vad.slice(), embeddings: embeddings.slice(), levels: levels.slice() },
+    });
     return (this.#delayed[0].time + this.lag <= now && this.#delayed.shift()?.rows) || NO_ROWS;
   }
 

@@ -178,7 +178,9 @@ export class Assignment {
     const { probeHalfKnown, probeSay, probeEven } = this.settings;
     return clusters.map(({ probed }) =>
       probed && probed.weight > SPENT_WEIGHT / 2
-        ? probeSay * (Math.min(probeEven, dot(embedding, probed.centroid) * shortfall(probed.weight, probeHalfKnown)) - probeEven / 2)
+        ? probeSay *
+          (Math.min(probeEven, dot(embedding, probed.centroid) * shortfall(probed.weight, probeHalfKnown)) -
+            probeEven / 2)
         : 0,
     );
   }

@@ -101,7 +101,8 @@ export function match(a: Cluster, b: Cluster, settings: Settings, cosine = dot(a
   if (Math.min(a.weight, b.weight) < SPENT_WEIGHT) return { similarity: Infinity, cosine };
   const { halfKnownWhenPicked, probeHalfKnown, probeShare } = settings;
   const similarity = cosine * shortfall(a.weight, halfKnownWhenPicked) * shortfall(b.weight, halfKnownWhenPicked);
-  if (!(a.probed && b.probed && Math.min(a.probed.weight, b.probed.weight) > SPENT_WEIGHT / 2)) return { similarity, cosine };
+  if (!(a.probed && b.probed && Math.min(a.probed.weight, b.probed.weight) > SPENT_WEIGHT / 2))
+    return { similarity, cosine };
   const probed =
     dot(a.probed.centroid, b.probed.centroid) *
     shortfall(a.probed.weight, probeHalfKnown) *

@@ -47,7 +47,8 @@ export function resegment(
       const addVotes = (scores: Float32Array): void => {
         for (const [index, { start, end }] of parts.entries())
           for (const [state, column] of columns.entries())
-            scores[index * clusters.length + state] += settings.voteSay * (end - start) * votes[index * all.length + column];
+            scores[index * clusters.length + state] +=
+              settings.voteSay * (end - start) * votes[index * all.length + column];
       };
       owners = assignment.likeliest(field, clusters, addVotes).map((cluster) => speakers.of(cluster));
     }
