@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Utterance } from '../timeline/join/utterances.js';
 import type { Segment } from '../timeline/segment.js';
 
 export const segmentSchema = z.object({
@@ -20,11 +21,37 @@ export const warningSchema = z.object({
   message: z.string().describe('What may be wrong with the result, and why.'),
 });
 
+export const utteranceSchema = z.object({
+  speaker: z.string().nullable().describe('null if nobody was heard anywhere near.'),
+  start: z.number(),
+  end: z.number(),
+  text: z.string(),
+  words: z.array(
+    z.object({
+      word: z.string().describe('As the recogniser wrote it, which may be with a space before it.'),
+      start: z.number(),
+      end: z.number(),
+      channel: z.int().optional().describe('The channel that it was heard on, if channels were transcribed apart.'),
+    }),
+  ),
+}) satisfies z.ZodType<Utterance>;
+
+const talkTimeShape = {
+  seconds: z.number(),
+  turns: z.int(),
+  longest_turn: z.number(),
+  interruptions: z
+    .int()
+    .optional()
+    .describe('How often they took the turn while another was talking. Results stored by version 0.1 lack it.'),
+};
+
 export const resultSchema = z.object({
   duration: z.number().describe('Seconds of audio, gaps included.'),
   external_id: z.string().optional(),
-  speakers: z.array(speakerSchema.extend({ seconds: z.number(), turns: z.int(), longest_turn: z.number() })),
+  speakers: z.array(speakerSchema.extend(talkTimeShape)),
   segments: z.array(segmentSchema).describe('Speech only, sorted by start.'),
+  utterances: z.array(utteranceSchema).optional().describe('Who said what, turn by turn, if the words are known.'),
   overlap_seconds: z.number(),
   silence_seconds: z.number(),
   warnings: z

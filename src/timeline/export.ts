@@ -1,11 +1,12 @@
 import { createRequire } from 'node:module';
 import { labelsOf, namesOf, type ResultLike } from './labels.js';
+import { formatCues, formatParagraphs, linesOfTurns } from './lines.js';
 import { formatRttm } from './rttm.js';
 import type { Segment } from './segment.js';
-import { escapeCueText, formatSubtitles, voiceMark } from './subtitles.js';
+import { escapeCueText, formatSubtitles, type SubtitleFormat, voiceMark } from './subtitles.js';
 import { formatTextGrid } from './textgrid.js';
 
-export const exportFormats = ['json', 'rttm', 'vtt', 'srt', 'csv', 'textgrid'] as const;
+export const exportFormats = ['json', 'rttm', 'vtt', 'srt', 'csv', 'textgrid', 'text'] as const;
 export type ExportFormat = (typeof exportFormats)[number];
 
 /** Every format is UTF-8. */
@@ -16,6 +17,7 @@ export const exportTypes: Record<ExportFormat, { mediaType: string; extension: s
   srt: { mediaType: 'application/x-subrip', extension: 'srt' },
   csv: { mediaType: 'text/csv', extension: 'csv' },
   textgrid: { mediaType: 'text/praat-textgrid', extension: 'TextGrid' },
+  text: { mediaType: 'text/plain', extension: 'txt' },
 };
 
 /** Names that a spreadsheet would turn into a number, a date or a truth value, so that 007 becomes 7. */
@@ -24,26 +26,26 @@ const LIKE_A_VALUE = /^([$(.]?\d[\d .,:/%)e+-]*|true|false)$/i;
 const writers: Record<ExportFormat, (result: ResultLike, recordingName: string) => string> = {
   json: (result) => `${JSON.stringify(result, null, 2)}\n`,
   rttm: (result, recordingName) => formatRttm(labelled(result), recordingName),
-  vtt: (result) =>
-    formatSubtitles(
-      labelled(result).map((cue) => ({
-        ...cue,
-        text: voiceMark(cue.speaker, 'vtt') + escapeCueText(cue.speaker, 'vtt'),
-      })),
-      'vtt',
-    ),
-  srt: (result) =>
-    formatSubtitles(
-      labelled(result).map((cue) => ({ ...cue, text: escapeCueText(cue.speaker, 'srt') })),
-      'srt',
-    ),
+  vtt: (result) => subtitles(result, 'vtt'),
+  srt: (result) => subtitles(result, 'srt'),
   csv: formatCsv,
   textgrid: (result) => formatTextGrid(labelled(result), result.duration ?? 0),
+  text: (result) => formatParagraphs(result.utterances ?? result.segments.map((segment) => ({ ...segment, text: '' })), labelsOf(result)),
 };
 
 /** A result as the text of a file. `recordingName` is the audio file's name without its extension. */
 export function exportResult(result: ResultLike, format: ExportFormat, recordingName: string): string {
   return writers[format](result, recordingName);
+}
+
+/** The words, if the result has them, and otherwise each segment's speaker. */
+function subtitles(result: ResultLike, format: SubtitleFormat): string {
+  if (result.utterances) return formatCues(linesOfTurns(result.utterances), labelsOf(result), format);
+  const cues = labelled(result).map((cue) => ({
+    ...cue,
+    text: (format === 'vtt' ? voiceMark(cue.speaker, format) : '') + escapeCueText(cue.speaker, format),
+  }));
+  return formatSubtitles(cues, format);
 }
 
 function labelled(result: ResultLike): Segment[] {

@@ -1,12 +1,14 @@
+import type { Utterance } from './join/utterances.js';
 import { rttmName } from './rttm.js';
 import type { Segment } from './segment.js';
 
 /** What exports and transcripts need of a result. */
 export interface ResultLike {
   duration?: number;
-  speakers?: readonly { id: string; name?: string }[];
+  speakers?: readonly { id: string; name?: string; channel?: number }[];
   /** Sorted by start. */
   segments: readonly Segment[];
+  utterances?: readonly Utterance[];
 }
 
 /** The names that are known, by speaker id, each on one line. */

@@ -4,10 +4,12 @@ export interface TalkTime {
   seconds: number;
   turns: number;
   longest_turn: number;
+  /** How often they began while others were talking, and were still talking when those had stopped. */
+  interruptions: number;
 }
 
 /** A pause longer than this ends a turn even when nobody else speaks. */
-const LONGEST_PAUSE_IN_TURN_SECONDS = 2;
+export const LONGEST_PAUSE_IN_TURN_SECONDS = 2;
 
 /** Each speaker's share of sorted segments. A turn runs through short pauses until someone else speaks in one. */
 export function talkTimes(segments: readonly Segment[]): Map<string, TalkTime> {
@@ -18,13 +20,14 @@ export function talkTimes(segments: readonly Segment[]): Map<string, TalkTime> {
   for (const { speaker, start, end } of segments) {
     // Someone who starts at the same moment did not speak in the pause before it.
     while (segments[passed].start < start) heardUntil = Math.max(heardUntil, segments[passed++].end);
-    const total = totals.get(speaker) ?? { seconds: 0, turns: 0, longest_turn: 0 };
+    const total = totals.get(speaker) ?? { seconds: 0, turns: 0, longest_turn: 0, interruptions: 0 };
     let turn = turns.get(speaker);
     if (!turn || heardUntil > turn.end || roundToMilliseconds(start - turn.end) > LONGEST_PAUSE_IN_TURN_SECONDS) {
       turn = { start, end };
       turns.set(speaker, turn);
       total.turns++;
     }
+    if (start < heardUntil && heardUntil < end) total.interruptions++;
     turn.end = end;
     total.seconds = roundToMilliseconds(total.seconds + end - start);
     total.longest_turn = Math.max(total.longest_turn, roundToMilliseconds(end - turn.start));

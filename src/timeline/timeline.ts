@@ -1,3 +1,4 @@
+import { firstIndex } from './search.js';
 import { byStart, type Segment } from './segment.js';
 
 /** Shorter than any segment, and longer than a rounding error. */
@@ -64,12 +65,7 @@ export class Timeline {
 
 /** The index range of a track's segments that overlap or touch `from`..`to`. */
 function touching(track: readonly Segment[], from: number, to: number): [number, number] {
-  let first = 0;
-  for (let high = track.length; first < high; ) {
-    const middle = (first + high) >>> 1;
-    if (track[middle].end < from) first = middle + 1;
-    else high = middle;
-  }
+  const first = firstIndex(track, ({ end }) => end >= from);
   let last = first;
   while (last < track.length && track[last].start <= to) last++;
   return [first, last];

@@ -1,98 +1,87 @@
-import { oneLine } from '../labels.js';
-import type { Span } from '../segment.js';
+import { groupTurns } from '../join/utterances.js';
+import { indicesByChannel } from '../join/words.js';
+import { type Line, linesOfTurns, tidyLines } from '../lines.js';
+import { firstIndex } from '../search.js';
+import type { Passage } from './passages.js';
 import type { Item, JsonTranscript } from './read-json.js';
 
-/** Plain text of one speaker, short enough for a subtitle. */
-export interface Line extends Span {
-  text: string;
-  speaker: string | undefined;
-}
+/** The speakers of the passages' words, in their order. */
+type Speakers = readonly (string | undefined)[];
 
-export type SpeakerAt = (span: Span) => string | undefined;
-
-/** Words that come without segments make a new line after a pause, or when the line has been up for long. */
-const PAUSE_SECONDS = 1;
-const LONGEST_LINE_SECONDS = 6;
-/** How far ahead in a text its next word is looked for. */
-const SEARCH_CHARACTERS = 100;
-
-/** The speaker of every word and segment. A word out of anyone's reach takes its segment's. */
-export function assignSpeakers(
-  { segments, words }: JsonTranscript,
-  speakerAt: SpeakerAt,
-): Map<Item, string | undefined> {
-  const speakers = new Map<Item, string | undefined>();
-  for (const segment of segments) {
-    const main = speakerAt(segment);
-    for (const word of segment.words) speakers.set(word, speakerAt(word) ?? main);
-    const ofWords = new Set(segment.words.map((word) => speakers.get(word)));
-    speakers.set(segment, ofWords.size === 1 ? [...ofWords][0] : main);
+/** Calls `label` with each word and segment of a transcript and its speaker. */
+export function labelItems(
+  { words: listed, repeats }: JsonTranscript,
+  passages: Passage[],
+  speakers: Speakers,
+  label: (item: Item, speaker: string | undefined) => void,
+): void {
+  for (const [{ segment, words }, own] of withSpeakers(passages, speakers)) {
+    for (const [index, word] of words.entries()) label(word, own[index]);
+    if (segment) label(segment, mainSpeaker(words, own));
   }
   // WhisperX lists every word a second time, and the two must agree.
-  const nested = segments.flatMap((segment) => segment.words);
-  for (const [index, word] of words.entries()) {
-    speakers.set(word, nested.length === words.length ? speakers.get(nested[index]) : speakerAt(word));
-  }
-  return speakers;
+  const isListedTwice = passages.some(({ segment }) => segment?.words.length);
+  const again = isListedTwice ? listed : repeats.flatMap((item) => [item, ...item.words]);
+  if (again.length === 0) return;
+  const all = passages.flatMap(({ words }) => words);
+  const speakerOf = isListedTwice && all.length === again.length ? undefined : lookUp(all, speakers);
+  for (const [index, item] of again.entries()) label(item, speakerOf ? speakerOf(item) : speakers[index]);
 }
 
-/** The transcript's segments, cut wherever their words change speaker. */
-export function linesOf({ segments, words, text }: JsonTranscript, speakers: Map<Item, string | undefined>): Line[] {
-  const join = (items: Item[], texts: string[], isBreak: (line: Line, word: Item) => boolean) => {
-    const lines: Line[] = [];
-    for (const [index, word] of items.entries()) {
-      const line = lines.at(-1);
-      const speaker = speakers.get(word);
-      if (line && line.speaker === speaker && !isBreak(line, word)) {
-        line.text += texts[index];
-        line.end = Math.max(line.end, word.end);
-      } else lines.push({ start: word.start, end: word.end, text: texts[index], speaker });
-    }
-    return lines;
-  };
-  const cutWords = () =>
-    join(
-      words,
-      shareOut(text, words) ?? spaced(words),
-      (line, word) => word.start - line.end > PAUSE_SECONDS || word.end - line.start > LONGEST_LINE_SECONDS,
-    );
-  let taken = 0;
-  const cutSegment = (segment: Item, index: number): Line[] => {
-    const from = taken;
-    const until = segments[index + 1]?.start ?? Infinity;
-    while (taken < words.length && words[taken].start + words[taken].end < 2 * until) taken++;
-    const own = segment.words.length > 0 ? segment.words : words.slice(from, taken);
-    const texts = segment.text ? shareOut(segment.text, own) : spaced(own);
-    const lines = texts ? join(own, texts, () => false) : [];
+/** The transcript's segments, cut wherever their words change speaker. Without segments, its turns cut into lines. */
+export function linesOf(passages: Passage[], speakers: Speakers): Line[] {
+  return [...withSpeakers(passages, speakers)].flatMap(([{ segment, words, isEdited }, own]) => {
+    if (!segment) return linesOfTurns(groupTurns(words, own));
     const { start, end } = segment;
-    if (lines.length === 1) return [{ ...lines[0], start, end }];
-    return lines.length > 0 ? lines : [{ start, end, text: segment.text, speaker: speakers.get(segment) }];
-  };
-  return (segments.length > 0 ? segments.flatMap(cutSegment) : cutWords())
-    .map((line) => ({ ...line, text: oneLine(line.text) }))
-    .filter((line) => line.text);
+    if (isEdited) return tidyLines([{ start, end, text: segment.word, speaker: mainSpeaker(words, own) }]);
+    const lines: Line[] = [];
+    for (const [index, word] of words.entries()) {
+      const line = lines.at(-1);
+      if (line && line.speaker === own[index]) {
+        line.text += word.word;
+        line.end = Math.max(line.end, word.end);
+      } else lines.push({ start: word.start, end: word.end, text: word.word, speaker: own[index] });
+    }
+    return tidyLines(lines.length === 1 ? [{ ...lines[0], start, end }] : lines);
+  });
 }
 
-/** Each word's part of a text, punctuation and spacing included; undefined if the text says something else. */
-function shareOut(text: string, words: Item[]): string[] | undefined {
-  const cuts: number[] = [];
-  let reached = 0;
-  for (const word of words) {
-    const wanted = word.text.trim();
-    const ahead = text.slice(reached, reached + SEARCH_CHARACTERS + wanted.length);
-    const found = ahead.indexOf(wanted);
-    if (found < 0) return undefined;
-    // An opening quote or bracket goes with the word after it.
-    const space = ahead.slice(0, found).lastIndexOf(' ');
-    cuts.push(cuts.length === 0 ? 0 : reached + (space < 0 ? found : space));
-    reached += found + wanted.length;
+function* withSpeakers(passages: Passage[], speakers: Speakers): Generator<[Passage, Speakers]> {
+  let from = 0;
+  for (const passage of passages) {
+    yield [passage, speakers.slice(from, from + passage.words.length)];
+    from += passage.words.length;
   }
-  return cuts.map((cut, index) => text.slice(cut, cuts[index + 1]));
 }
 
-/** Whisper's words carry their own spaces, and Chinese, Japanese and Thai are written without. */
-function spaced(words: Item[]): string[] {
-  const hasSpaces = words.some(({ text }) => text.startsWith(' '));
-  const unspaced = /^[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}]/u;
-  return words.map(({ text }) => (hasSpaces || unspaced.test(text) ? text : ` ${text}`));
+/** Whose words last longest. */
+function mainSpeaker(words: readonly Item[], speakers: Speakers): string | undefined {
+  const seconds = new Map<string | undefined, number>();
+  for (const [index, { start, end }] of words.entries()) {
+    seconds.set(speakers[index], (seconds.get(speakers[index]) ?? 0) + end - start);
+  }
+  return [...seconds].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
+/** An item that spans more words than this goes by the first of them, so that long items cannot make labelling slow. */
+const MAX_WORDS_WEIGHED = 200;
+
+/** Finds the speaker of an item that repeats words: that of the words that start in it, or else of the word before. */
+function lookUp(words: Item[], speakers: Speakers): (item: Item) => string | undefined {
+  const channels = indicesByChannel(words);
+  channels.set(undefined, [...words.keys()]);
+  for (const indices of channels.values()) indices.sort((a, b) => words[a].start - words[b].start);
+  return ({ start, end, channel }) => {
+    const indices = channels.get(channel) ?? [];
+    const countBefore = (time: number) => firstIndex(indices, (index) => words[index].start >= time);
+    const first = countBefore(start);
+    const until = Math.min(countBefore(end), first + MAX_WORDS_WEIGHED);
+    const isOwnStart = words[indices[first]]?.start === start;
+    const at = isOwnStart ? first : Math.max(0, first - 1);
+    const inside = until > first ? indices.slice(first, until) : indices.slice(at, at + 1);
+    return mainSpeaker(
+      inside.map((index) => words[index]),
+      inside.map((index) => speakers[index]),
+    );
+  };
 }

@@ -1,12 +1,16 @@
 import { WhospokeError } from '../../errors.js';
 import { exportTypes } from '../export.js';
-import { labelsOf, namesOf, oneLine, type ResultLike } from '../labels.js';
-import { clockTime, escapeCueText, formatSubtitles, type SubtitleFormat, voiceMark } from '../subtitles.js';
-import { Timeline } from '../timeline.js';
+import { attributeWords } from '../join/attribute.js';
+import type { TimedWord } from '../join/words.js';
+import { labelsOf, namesOf, type ResultLike } from '../labels.js';
+import { formatCues, formatParagraphs, type Line } from '../lines.js';
+import { formatSubtitles, type SubtitleFormat, voiceMark } from '../subtitles.js';
 import { checkClock } from './clock-check.js';
 import type { TranscriptFormat } from './formats.js';
-import { assignSpeakers, type Line, linesOf, type SpeakerAt } from './label-json.js';
+import { labelItems, linesOf } from './label-json.js';
 import { badTranscript, MAX_TOTAL_SECONDS } from './limits.js';
+import { withoutOldNames } from './old-names.js';
+import { passagesOf } from './passages.js';
 import { readJsonTranscript } from './read-json.js';
 import { plainText, readSubtitles } from './read-subtitles.js';
 import { readTranscriptText } from './read-text.js';
@@ -16,15 +20,7 @@ export interface LabelledTranscript {
   mediaType: string;
 }
 
-/** What is known of a recording's speakers. */
-interface Cast {
-  speakerAt: SpeakerAt;
-  /** The JSON fields that say who speaks. Undefined ones replace what an earlier labelling left. */
-  fieldsOf(speaker: string | undefined): object;
-  labelOf(speaker: string | undefined): string | undefined;
-}
-
-/** Puts a speaker on each word or cue of Whisper-style JSON, SRT or WebVTT. By default the format stays as it is. */
+/** Puts a speaker on each word or cue of a recogniser's JSON, SRT or WebVTT. By default the format stays as it is. */
 export function labelTranscript(
   result: ResultLike,
   transcript: string | Uint8Array,
@@ -43,31 +39,32 @@ export function labelTranscript(
   return (isJson ? labelJson : labelSubtitles)(text, result, format);
 }
 
-function castOf(result: ResultLike): Cast {
-  const timeline = new Timeline();
-  timeline.replace(0, Infinity, result.segments);
-  const [names, labels] = [namesOf(result), labelsOf(result)];
-  let totalSeconds = 0;
-  return {
-    speakerAt({ start, end }) {
-      totalSeconds += end - start;
-      if (totalSeconds > MAX_TOTAL_SECONDS) {
-        throw badTranscript(`its words and cues add up to more than ${MAX_TOTAL_SECONDS} seconds`);
-      }
-      return timeline.speakerAt(start, end);
-    },
-    fieldsOf: (speaker) => ({ speaker: speaker ?? null, speaker_name: speaker && names.get(speaker) }),
-    labelOf: (speaker) => speaker && labels.get(speaker),
-  };
+function speakersOf(words: readonly TimedWord[], result: ResultLike): (string | undefined)[] {
+  if (words.reduce((seconds, { start, end }) => seconds + end - start, 0) > MAX_TOTAL_SECONDS) {
+    throw badTranscript(`its words and cues add up to more than ${MAX_TOTAL_SECONDS} seconds`);
+  }
+  return attributeWords(words, result);
+}
+
+/** Says in a JSON object who speaks, in place of whatever an earlier labelling left there. */
+function setSpeaker(fields: Record<string, unknown>, speaker: string | undefined, names: Map<string, string>): object {
+  const name = speaker && names.get(speaker);
+  fields.speaker = speaker ?? null;
+  if (name || 'speaker_name' in fields) fields.speaker_name = name;
+  return fields;
 }
 
 function labelJson(text: string, result: ResultLike, format: TranscriptFormat = 'json'): LabelledTranscript {
   const transcript = readJsonTranscript(text);
   checkClock(transcript.segments.length > 0 ? transcript.segments : transcript.words, result);
-  const cast = castOf(result);
-  const speakers = assignSpeakers(transcript, cast.speakerAt);
-  if (format !== 'json') return writeLines(linesOf(transcript, speakers), cast, format);
-  for (const [{ fields }, speaker] of speakers) Object.assign(fields, cast.fieldsOf(speaker));
+  const passages = passagesOf(transcript);
+  const speakers = speakersOf(
+    passages.flatMap(({ words }) => words),
+    result,
+  );
+  if (format !== 'json') return writeLines(linesOf(passages, speakers), result, format);
+  const names = namesOf(result);
+  labelItems(transcript, passages, speakers, ({ fields }, speaker) => setSpeaker(fields, speaker, names));
   return writeJson(transcript.document);
 }
 
@@ -75,48 +72,31 @@ function labelSubtitles(text: string, result: ResultLike, wanted?: TranscriptFor
   const { format, blocks } = readSubtitles(text);
   const cues = blocks.filter((block) => typeof block !== 'string');
   checkClock(cues, result);
-  const cast = castOf(result);
+  // A file that is labelled again gets one name on each cue, not two.
+  const marked = cues.map(({ text }) => text);
+  const texts = format === 'srt' ? withoutOldNames(marked, result) : marked.map((text) => text.replace(/<\/?v([.\s][^<>]*)?>/g, ''));
+  const words = cues.map(({ start, end }, index) => ({ start, end, word: plainText(texts[index], format) }));
+  const speakers = speakersOf(words, result);
   if (wanted && wanted !== format) {
-    const lines = cues.map(({ start, end, text }) => ({
-      start,
-      end,
-      text: plainText(text, format),
-      speaker: cast.speakerAt({ start, end }),
-    }));
-    if (wanted !== 'json') return writeLines(lines, cast, wanted);
-    return writeJson({ segments: lines.map((line) => ({ ...line, ...cast.fieldsOf(line.speaker) })) });
+    const lines = words.map(({ start, end, word }, index) => ({ start, end, text: word, speaker: speakers[index] }));
+    if (wanted !== 'json') return writeLines(lines, result, wanted);
+    const names = namesOf(result);
+    return writeJson({ segments: lines.map((line) => setSpeaker(line, line.speaker, names)) });
   }
-  const marked = blocks.map((block) => {
-    if (typeof block === 'string') return block;
-    const label = cast.labelOf(cast.speakerAt(block));
-    if (!label) return block;
-    const mark = voiceMark(label, format);
-    // A file that is labelled again gets one mark, not two.
-    const words = format === 'vtt' ? block.text.replace(/<\/?v([.\s][^<>]*)?>/g, '') : block.text;
-    return { ...block, text: words.startsWith(mark) ? words : mark + words };
-  });
-  return { text: formatSubtitles(marked, format), mediaType: exportTypes[format].mediaType };
+  const labels = labelsOf(result);
+  for (const [index, speaker] of speakers.entries()) {
+    const label = speaker && labels.get(speaker);
+    if (label) cues[index].text = voiceMark(label, format) + texts[index];
+  }
+  return { text: formatSubtitles(blocks, format), mediaType: exportTypes[format].mediaType };
 }
 
 function writeJson(document: unknown): LabelledTranscript {
   return { text: `${JSON.stringify(document)}\n`, mediaType: exportTypes.json.mediaType };
 }
 
-function writeLines(lines: Line[], cast: Cast, format: SubtitleFormat | 'text'): LabelledTranscript {
-  if (format === 'text') return { text: readableText(lines, cast), mediaType: 'text/plain' };
-  const cues = lines.map(({ start, end, text, speaker }) => {
-    const label = cast.labelOf(speaker);
-    const words = escapeCueText(text.replace(/\s+/g, (space) => (/[\r\n]/.test(space) ? '\n' : space)).trim(), format);
-    return { start, end, text: (label ? voiceMark(label, format) : '') + words };
-  });
-  return { text: formatSubtitles(cues, format), mediaType: exportTypes[format].mediaType };
-}
-
-/** A paragraph for each turn. */
-function readableText(lines: Line[], cast: Cast): string {
-  const pieces = lines.map(({ start, text, speaker }, index) => {
-    if (index > 0 && lines[index - 1].speaker === speaker) return ` ${oneLine(text)}`;
-    return `\n\n[${clockTime(start).slice(0, -4)}] ${cast.labelOf(speaker) ?? 'Unknown'}: ${oneLine(text)}`;
-  });
-  return lines.length > 0 ? `${pieces.join('').trim()}\n` : '';
+function writeLines(lines: Line[], result: ResultLike, format: SubtitleFormat | 'text'): LabelledTranscript {
+  const labels = labelsOf(result);
+  const text = format === 'text' ? formatParagraphs(lines, labels) : formatCues(lines, labels, format);
+  return { text, mediaType: exportTypes[format].mediaType };
 }

@@ -1,0 +1,156 @@
+import type { ResultLike } from '../labels.js';
+import type { Segment } from '../segment.js';
+import { Timeline } from '../timeline.js';
+import { endsClause, endsSentence, indicesByChannel, isClosingMark, continuesWord, spaced, type TimedWord } from './words.js';
+
+/** Costs are in nats, so a word that is 2.7 times as likely to be one speaker's as another's costs 1 less. */
+export const joinSettings = {
+  /** The cost of a change of speaker in the middle of a clause, after a comma, and after a sentence. */
+  changeInClause: 6,
+  changeAfterClause: 3,
+  changeAfterSentence: 1,
+  /** The same where the recogniser writes no punctuation. */
+  changeUnpunctuated: 3,
+  /** A pause of this many seconds halves the cost of a change. */
+  halvingPause: 0.5,
+  /** The seconds by which a word's times are commonly off. */
+  slack: 0.15,
+  /** How much it speaks for someone that they are heard at all near a word, where 1 is speaking throughout it. */
+  floor: 0.1,
+  /** The power of a segment's confidence by which it is trusted. */
+  trust: 1,
+  /** How much of a stretched word's pause may hold the word itself. */
+  stretch: 0.3,
+  delay: 0,
+};
+export type JoinSettings = typeof joinSettings;
+
+/** A word belongs to nobody only if nobody is heard within this many seconds of it. */
+export const REACH_SECONDS = 15;
+/** Segments are looked up for this many seconds of words at a time. */
+const BATCH_SECONDS = 10;
+/** A text of this many characters weighs as one word. A subtitle's cue weighs as several. */
+const WORD_CHARACTERS = 12;
+/** This many words in a row with no end of a sentence show that the recogniser is not writing punctuation. */
+const LONGEST_SENTENCE_WORDS = 60;
+/** The cost of a change inside a word, which is paid only if the speaker is out of reach. */
+const CHANGE_IN_WORD = 1000;
+
+/** The speakers of the words so far, as a list of runs from the last to the first. */
+interface Run {
+  speaker: string | undefined;
+  from: number;
+  before?: Run;
+}
+
+/**
+ * The speaker of each word. Viterbi decoding finds the sequence that best fits who is heard around each word, while it
+ * changes speaker as cheaply as it can: at pauses and at the ends of sentences. Each channel's words must be in the
+ * order in which they were spoken.
+ */
+export function attributeWords(
+  words: readonly TimedWord[],
+  result: ResultLike,
+  settings = joinSettings,
+): (string | undefined)[] {
+  const speakers = new Array<string | undefined>(words.length);
+  for (const [channel, indices] of indicesByChannel(words)) {
+    const own = indices.map((index) => words[index]);
+    let until = own.length;
+    for (let run = decode(own, timelineOf(result, channel), settings); run; run = run.before) {
+      while (until > run.from) speakers[indices[--until]] = run.speaker;
+    }
+  }
+  return speakers;
+}
+
+/** The speech that may have been heard on a channel. */
+function timelineOf({ segments, speakers = [] }: ResultLike, channel: number | undefined): Timeline {
+  const elsewhere = speakers.filter((speaker) => channel !== undefined && (speaker.channel ?? channel) !== channel);
+  const ids = new Set(elsewhere.map(({ id }) => id));
+  const timeline = new Timeline();
+  timeline.replace(
+    0,
+    Infinity,
+    segments.filter(({ speaker }) => !ids.has(speaker)),
+  );
+  return timeline;
+}
+
+function decode(words: readonly TimedWord[], timeline: Timeline, settings: JoinSettings): Run | undefined {
+  const changes = changeCosts(words, settings);
+  let paths = new Map<string | undefined, { cost: number; run?: Run }>();
+  let best: { cost: number; run?: Run } = { cost: 0 };
+  let near = { from: 0, to: -1, segments: [] as Segment[] };
+  for (const [index, word] of words.entries()) {
+    if (word.start < near.from || word.end > near.to || word.start > near.from + BATCH_SECONDS) {
+      const [from, to] = [word.start, word.end + BATCH_SECONDS];
+      near = { from, to, segments: timeline.segments(from - REACH_SECONDS, to + REACH_SECONDS) };
+    }
+    const [before, changed] = [best.run, best.cost + changes[index]];
+    const earlier = paths;
+    paths = new Map();
+    best = { cost: Infinity };
+    for (const [speaker, cost] of wordCosts(word, words[index - 1], near.segments, settings)) {
+      const kept = earlier.get(speaker);
+      const path = kept && kept.cost <= changed ? kept : { cost: changed, run: { speaker, from: index, before } };
+      path.cost += cost;
+      paths.set(speaker, path);
+      if (path.cost < best.cost) best = path;
+    }
+  }
+  return best.run;
+}
+
+/** About the longest that it takes to say a text. A word that lasts longer was stretched over a pause. */
+function spokenSeconds({ word, start, end }: TimedWord): number {
+  return Math.min(end - start, 0.2 + 0.06 * word.length);
+}
+
+/** What it costs to give a word to each of the speakers within its reach. */
+function wordCosts(
+  word: TimedWord,
+  previous: TimedWord | undefined,
+  segments: readonly Segment[],
+  { slack, floor, trust, stretch, delay }: JoinSettings,
+): Map<string | undefined, number> {
+  const [start, end] = [word.start - slack+delay, word.end + slack+delay];
+  const length = spokenSeconds(word) + 2 * slack;
+  // Whisper stretches a sentence's last word over the pause after it, and its first over the pause before it.
+  const opens = (!previous || endsSentence(previous.word)) && !endsClause(word.word);
+  const likely = opens ? end - length : start;
+  const support = new Map<string | undefined, number>();
+  const nearness = new Map<string | undefined, number>();
+  for (const segment of segments) {
+    const shared = Math.min(end, segment.end) - Math.max(start, segment.start);
+    if (shared < -REACH_SECONDS) continue;
+    const { speaker, confidence = 1 } = segment;
+    nearness.set(speaker, Math.max(nearness.get(speaker) ?? 0, 1 / (1 + Math.max(0, -shared))));
+    if (shared <= 0) continue;
+    const inLikely = Math.max(0, Math.min(likely + length, segment.end) - Math.max(likely, segment.start));
+    const share = ((1 - stretch) * inLikely) / length + (stretch * shared) / (end - start);
+    support.set(speaker, (support.get(speaker) ?? 0) + share * confidence ** trust);
+  }
+  const weight = isClosingMark(word.word) ? 0 : Math.max(1, word.word.length / WORD_CHARACTERS);
+  for (const [speaker, near] of nearness) nearness.set(speaker, -weight * Math.log(floor * near + (support.get(speaker) ?? 0)));
+  return nearness.size > 0 ? nearness : nearness.set(undefined, 0);
+}
+
+/** What it costs to change speaker before each word. */
+function changeCosts(words: readonly TimedWord[], settings: JoinSettings): Float64Array {
+  const costs = new Float64Array(words.length);
+  const texts = spaced(words);
+  for (let first = 0, last = 0; first < words.length; first = ++last) {
+    while (last < words.length - 1 && !endsSentence(texts[last])) last++;
+    const isPunctuated = last - first < LONGEST_SENTENCE_WORDS && (first > 0 || endsSentence(texts[last]));
+    for (let index = Math.max(1, first); index <= last; index++) {
+      const [before, text] = [texts[index - 1], texts[index]];
+      let cost = isPunctuated ? settings.changeInClause : settings.changeUnpunctuated;
+      if (index === first) cost = settings.changeAfterSentence;
+      else if (endsClause(before)) cost = settings.changeAfterClause;
+      const pause = words[index].start - words[index - 1].start - spokenSeconds(words[index - 1]);
+      costs[index] = continuesWord(before, text) ? CHANGE_IN_WORD : cost / (1 + Math.max(0, pause) / settings.halvingPause);
+    }
+  }
+  return costs;
+}
