@@ -1,4 +1,5 @@
 import type { TimedWord } from '../src/timeline/join/words.js';
+import type { Segment } from '../src/timeline/segment.js';
 
 /** Two transcripts' words are the same word only if they lie within this many seconds, far more than their times err. */
 const BAND_SECONDS = 3;
@@ -6,18 +7,31 @@ const BAND_SECONDS = 3;
 /**
  * Who truly said each word of a recording's transcript. `apart` holds a transcript of each reference speaker's speech
  * alone. A word is a speaker's if the longest common subsequence with their transcript has it, and no other speaker's
- * does. So the text decides, and neither the word's exact times nor its punctuation do.
+ * does. So the text decides, and neither the word's exact times nor its punctuation do. Where people overlap, the
+ * speech of one holds the other's too, so the words that a speaker's transcript has there have no known speaker.
  */
-export function trueSpeakers(words: TimedWord[], apart: Record<string, TimedWord[]>): (string | undefined)[] {
-  const claims = words.map((): string[] => []);
+export function trueSpeakers(
+  words: TimedWord[],
+  apart: Record<string, TimedWord[]>,
+  reference: Segment[],
+): (string | undefined)[] {
+  const claims = words.map((): (string | undefined)[] => []);
   for (const [speaker, own] of Object.entries(apart)) {
-    for (const index of commonSubsequence(words, own)) claims[index].push(speaker);
+    const others = reference.filter((segment) => segment.speaker !== speaker);
+    const overlaps = reference
+      .filter((segment) => segment.speaker === speaker)
+      .flatMap((a) => others.map((b) => ({ start: Math.max(a.start, b.start), end: Math.min(a.end, b.end) })))
+      .filter(({ start, end }) => end > start);
+    for (const [index, match] of commonSubsequence(words, own)) {
+      const isOverlapped = overlaps.some(({ start, end }) => start <= match.end && match.start <= end);
+      claims[index].push(isOverlapped ? undefined : speaker);
+    }
   }
   return claims.map((speakers) => (speakers.length === 1 ? speakers[0] : undefined));
 }
 
-/** The indices in `words` of a longest common subsequence. Of several, it takes the one that is closest in time. */
-function commonSubsequence(words: TimedWord[], others: TimedWord[]): number[] {
+/** A longest common subsequence, as indices in `words` with their matches. Of several, it takes the one that is closest in time. */
+function commonSubsequence(words: TimedWord[], others: TimedWord[]): [number, TimedWord][] {
   const [keys, otherKeys] = [words, others].map((list) =>
     list.map(({ word }) => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')),
   );
@@ -30,10 +44,11 @@ function commonSubsequence(words: TimedWord[], others: TimedWord[]): number[] {
       scores[row + 1][column + 1] = Math.max(matched, scores[row][column + 1], scores[row + 1][column]);
     }
   }
-  const indices = [];
+  const pairs: [number, TimedWord][] = [];
   for (let row = words.length, column = others.length; row > 0 && column > 0; ) {
     if (scores[row][column] === scores[row - 1][column]) row--;
-    else if (scores[row][column--] !== scores[row][column]) indices.push(--row);
+    else if (scores[row][column] === scores[row][column - 1]) column--;
+    else pairs.push([--row, others[--column]]);
   }
-  return indices;
+  return pairs;
 }

@@ -52,7 +52,10 @@ function renamed(segments: Segment[], reference: Segment[]): Segment[] {
     }
   }
   const mapping = new Map(optimalMapping(shared).map(([row, column]) => [ids[column], names[row]]));
-  return segments.map((segment) => ({ ...segment, speaker: mapping.get(segment.speaker) ?? `extra ${segment.speaker}` }));
+  return segments.map((segment) => ({
+    ...segment,
+    speaker: mapping.get(segment.speaker) ?? `extra ${segment.speaker}`,
+  }));
 }
 
 async function readTrials(folder: string): Promise<Trial[]> {
@@ -67,9 +70,16 @@ async function readTrials(folder: string): Promise<Trial[]> {
         const [stem, recogniser, extension] = file.split('.');
         if (stem !== name || extension !== 'json' || recogniser === 'apart') continue;
         const words = readWords(await readFile(join(place, file)));
-        const common = { set, half: index % 2 ? 'held out' : 'tuning', truth: trueSpeakers(words, apart) } as const;
+        const common = {
+          set,
+          half: index % 2 ? 'held out' : 'tuning',
+          truth: trueSpeakers(words, apart, reference),
+        } as const;
         const bare = words.map((word) => ({ ...word, word: word.word.replace(/[.,?!]+$/, '') }));
-        for (const [labels, segments] of [['ours', ours], ['reference', reference]] as const) {
+        for (const [labels, segments] of [
+          ['ours', ours],
+          ['reference', reference],
+        ] as const) {
           trials.push({ ...common, labels, segments, recogniser, words });
           trials.push({ ...common, labels, segments, recogniser: UNPUNCTUATED, words: bare });
         }
@@ -86,13 +96,6 @@ const count = (trials: Trial[], isCounted: (trial: Trial) => unknown[]) =>
 const wrongWords = (trials: Trial[], rule: Rule) =>
   count(trials, (trial) => rule(trial).map((speaker, index) => trial.truth[index] && speaker !== trial.truth[index]));
 
-/** The words whose true speaker has no label within half a second, which only a guess could get right. */
-const unlabelled: Rule = ({ words, truth, segments }) =>
-  words.map(
-    ({ start, end }, index) =>
-      segments.find((near) => near.speaker === truth[index] && near.start < end + 0.5 && near.end > start - 0.5)?.speaker,
-  );
-
 const UNPUNCTUATED = 'punctuation removed';
 const {
   positionals: [folder],
@@ -106,11 +109,13 @@ if (values.tune) {
   settings = search(settings, names, (tried) => wrongWords(tuning, joinWith(tried)));
   console.log(settings);
 }
-const rules = { 'largest overlap': wordByWord(0), 'or nearest': wordByWord(1), join: joinWith(settings), unlabelled };
+const rules = { 'largest overlap': wordByWord(0), 'or nearest': wordByWord(1), join: joinWith(settings) };
 const table: Record<string, object> = {};
 for (const labels of ['ours', 'reference']) {
   for (const key of ['labels', 'half', 'set', 'recogniser'] as const) {
-    const own = trials.filter((trial) => trial.labels === labels && (key === 'recogniser' || trial.recogniser !== UNPUNCTUATED));
+    const own = trials.filter(
+      (trial) => trial.labels === labels && (key === 'recogniser' || trial.recogniser !== UNPUNCTUATED),
+    );
     for (const value of new Set(own.map((trial) => trial[key]))) {
       const group = own.filter((trial) => trial[key] === value);
       const scored = count(group, ({ truth }) => truth);

@@ -30,7 +30,11 @@ const writers: Record<ExportFormat, (result: ResultLike, recordingName: string) 
   srt: (result) => subtitles(result, 'srt'),
   csv: formatCsv,
   textgrid: (result) => formatTextGrid(labelled(result), result.duration ?? 0),
-  text: (result) => formatParagraphs(result.utterances ?? result.segments.map((segment) => ({ ...segment, text: '' })), labelsOf(result)),
+  text: (result) =>
+    formatParagraphs(
+      result.utterances ?? result.segments.map((segment) => ({ ...segment, text: '' })),
+      labelsOf(result),
+    ),
 };
 
 /** A result as the text of a file. `recordingName` is the audio file's name without its extension. */

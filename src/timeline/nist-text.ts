@@ -1,28 +1,45 @@
 import { WhospokeError } from '../errors.js';
 
-/** A line of one of NIST's tabular formats. `where` names its file and line, for messages. */
+/** A file's text, whole or in pieces that may be cut anywhere, so that a large file need never be held at once. */
+export type Text = string | Iterable<string>;
+
+/** A line of one of NIST's tabular formats, with its file and number for messages. */
 export interface Row {
   fields: string[];
-  where: string;
+  sourceName: string;
+  line: number;
 }
 
 /** Eleven days, which also keeps sums of microseconds exact. */
 export const MAX_SECONDS = 1e6;
 
 /** The lines of an RTTM or UEM file, without blank ones, comments, and a title or heading above the first record. */
-export function readRows(text: string, sourceName: string, isRecord: (fields: string[]) => boolean): Row[] {
-  const rows = text
-    .normalize()
-    .split(/\r\n|\r|\n/)
-    .map((line, index) => ({ fields: line.trim().split(/\s+/), where: `${sourceName}, line ${index + 1}` }))
-    .filter(({ fields }) => /^[^;#]/.test(fields[0]));
+export function* readRows(text: Text, sourceName: string, isRecord: (fields: string[]) => boolean): Generator<Row> {
+  let title: Row | undefined;
+  let hasRecords = false;
+  let line = 0;
+  for (const content of linesOf(text)) {
+    const row = { fields: content.normalize().trim().split(/\s+/), sourceName, line: ++line };
+    if (!/^[^;#]/.test(row.fields[0])) continue;
+    hasRecords ||= isRecord(row.fields);
+    if (hasRecords) yield row;
+    else title ??= row;
+  }
   // With no record at all it is some other kind of file, and its first line goes on to be refused.
-  return rows.slice(
-    Math.max(
-      0,
-      rows.findIndex(({ fields }) => isRecord(fields)),
-    ),
-  );
+  if (title && !hasRecords) yield title;
+}
+
+function* linesOf(text: Text): Generator<string> {
+  let unfinished = '';
+  let afterReturn = false;
+  for (const piece of typeof text === 'string' ? [text] : text) {
+    const lines = (afterReturn ? piece.replace(/^\n/, '') : piece).split(/\r\n|\r|\n/);
+    if (piece) afterReturn = piece.endsWith('\r');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    yield* lines;
+  }
+  yield unfinished;
 }
 
 export function isNumber(field = ''): boolean {
@@ -37,7 +54,7 @@ export function readSeconds(row: Row, index: number, name: string): number {
 }
 
 export function badRow(row: Row, reason: string): WhospokeError {
-  return new WhospokeError('invalid_annotation', `${row.where}: ${reason}.`);
+  return new WhospokeError('invalid_annotation', `${row.sourceName}, line ${row.line}: ${reason}.`);
 }
 
 export function quote(text: string): string {

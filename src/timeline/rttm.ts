@@ -1,21 +1,46 @@
-import { badRow, isNumber, quote, type Row, readRows, readSeconds } from './nist-text.js';
-import { byStart, type Segment } from './segment.js';
+import { badRow, isNumber, quote, type Row, readRows, readSeconds, type Text } from './nist-text.js';
+import { byStart, type Segment, type Span } from './segment.js';
+import { entryOf, SegmentTable } from './segment-table.js';
 
 /** RTTM's other record types, which say nothing of who spoke when. */
 const OTHER_TYPES = /^(SPKR-INFO|SEGMENT|NOSCORE|NO_RT_METADATA|LEXEME|NON-LEX|NON-SPEECH|FILLER|EDIT|IP|SU|CB|A\/P)$/i;
 const LAYOUT = 'SPEAKER recording channel start duration <NA> <NA> speaker <NA> <NA>';
 
+/** What the lines of one name in one recording have had in the place of a confidence. */
+interface Confidences {
+  first: string;
+  differ: boolean;
+  areWhole: boolean;
+  /** The first line that had a number there. */
+  numbered?: Row;
+}
+
 /** Each recording's segments, sorted by start. The channel is ignored, and times are kept to the microsecond. */
-export function parseRttm(text: string, sourceName: string): Map<string, Segment[]> {
-  const recordings = new Map<string, Segment[]>();
-  const rows = readRows(text, sourceName, looksLikeRecord).filter(({ fields }) => !OTHER_TYPES.test(fields[0]));
-  for (const row of rows) {
-    const segments = recordings.get(row.fields[1]) ?? [];
-    segments.push(readSegment(row));
-    recordings.set(row.fields[1], segments);
+export function parseRttm(text: Text, sourceName: string): Map<string, Segment[]> {
+  return new Map([...readRttm(text, sourceName)].map(([name, table]) => [name, [...table].sort(byStart)]));
+}
+
+/** The same in the order of the file, and compact enough for millions of lines. */
+export function readRttm(text: Text, sourceName: string): Map<string, SegmentTable> {
+  const recordings = new Map<string, SegmentTable>();
+  const confidences = new Map<string, Confidences>();
+  for (const row of readRows(text, sourceName, looksLikeRecord)) {
+    if (OTHER_TYPES.test(row.fields[0])) continue;
+    const { name, confidence } = readName(row);
+    const span = readSpan(row, name);
+    const table = entryOf(recordings, row.fields[1], () => new SegmentTable());
+    table.add({ start: span.start, end: span.end, speaker: name });
+    const seen = entryOf(
+      confidences,
+      `${row.fields[1]} ${name}`,
+      (): Confidences => ({ first: confidence, differ: false, areWhole: true }),
+    );
+    seen.differ ||= confidence !== seen.first;
+    if (confidence === '<NA>') continue;
+    seen.areWhole &&= /^\d+$/.test(confidence);
+    if (seen.areWhole) seen.numbered ??= structuredClone(row);
   }
-  checkNames(rows);
-  for (const segments of recordings.values()) segments.sort(byStart);
+  for (const seen of confidences.values()) checkName(seen);
   return recordings;
 }
 
@@ -39,18 +64,17 @@ function looksLikeRecord(fields: string[]): boolean {
   return OTHER_TYPES.test(fields[0]) || /<NA>/i.test(fields.join()) || (isNumber(fields[3]) && isNumber(fields[4]));
 }
 
-function readSegment(row: Row): Segment {
+function readSpan(row: Row, name: string): Span {
   const { fields } = row;
   if (fields[0].toUpperCase() !== 'SPEAKER' || fields.length < 8) {
     throw badRow(row, `expected RTTM, "${LAYOUT}" with spaces between the fields, not ${quote(fields.join(' '))}`);
   }
-  const { name } = readName(row);
   if (isNumber(fields[5]) || /_<NA>/i.test(name)) {
     throw badRow(row, `too many fields for "${LAYOUT}"; write "_" for a space in a name`);
   }
   const start = readSeconds(row, 3, 'start');
   const end = Math.round((start + readSeconds(row, 4, 'duration')) * 1e6) / 1e6;
-  return { start, end, speaker: name };
+  return { start, end };
 }
 
 /** A name typed with spaces runs on to the confidence and look-ahead, which are both optional. */
@@ -68,22 +92,12 @@ function readName({ fields }: Row): { name: string; confidence: string } {
  * On a line that leaves out the last field, the number of "Speaker 2" stands where a confidence does. So confidences
  * of one name that differ, and are never fractions, may be what tells two people apart.
  */
-function checkNames(rows: Row[]): void {
-  const rowsByName = new Map<string, Map<string, Row>>();
-  for (const row of rows) {
-    const { name, confidence } = readName(row);
-    const key = `${row.fields[1]} ${name}`;
-    rowsByName.set(key, (rowsByName.get(key) ?? new Map()).set(confidence, row));
-  }
-  for (const byConfidence of rowsByName.values()) {
-    const numbered = [...byConfidence].filter(([confidence]) => confidence !== '<NA>');
-    if (byConfidence.size < 2 || !numbered.every(([confidence]) => /^\d+$/.test(confidence))) continue;
-    const [number, row] = numbered[0];
-    const { name } = readName(row);
-    throw badRow(
-      row,
-      `the ${number} after ${quote(name)} could be part of the name or a confidence; ` +
-        `write ${quote(`${name}_${number}`)} for a name, or a confidence like 0.9`,
-    );
-  }
+function checkName({ differ, areWhole, numbered: row }: Confidences): void {
+  if (!row || !differ || !areWhole) return;
+  const { name, confidence } = readName(row);
+  throw badRow(
+    row,
+    `the ${confidence} after ${quote(name)} could be part of the name or a confidence; ` +
+      `write ${quote(`${name}_${confidence}`)} for a name, or a confidence like 0.9`,
+  );
 }

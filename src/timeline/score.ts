@@ -1,4 +1,5 @@
 import { WhospokeError } from '../errors.js';
+import { firstIndex } from './search.js';
 import type { Segment, Span } from './segment.js';
 import { greedyMapping, majorityTime, mappedTime, optimalMapping, type SharedTime } from './speaker-mapping.js';
 
@@ -45,54 +46,49 @@ const TICKS_PER_SECOND = 1e6;
 
 /** Which of several tracks are sounding. Spans of one track may overlap, and then count once. */
 class Tracks {
-  readonly active = new Set<number>();
+  /** Not a Set, whose every few changes leave garbage that only a full collection frees. */
+  readonly active: number[] = [];
   readonly #depths: number[] = [];
 
   move(track: number, step: number): void {
-    this.#depths[track] = (this.#depths[track] ?? 0) + step;
-    if (this.#depths[track] > 0) this.active.add(track);
-    else this.active.delete(track);
+    const before = this.#depths[track] ?? 0;
+    this.#depths[track] = before + step;
+    if (before === 0 && step > 0) this.active.push(track);
+    if (before === 1 && step < 0) this.active.splice(this.active.indexOf(track), 1);
   }
 }
 
 /** Compares a hypothesis with a reference in one sweep over their boundaries. Segments may come in any order. */
 export function scoreRecording(
-  reference: readonly Segment[],
-  hypothesis: readonly Segment[],
+  reference: Iterable<Segment>,
+  hypothesis: Iterable<Segment>,
   { collar = 0, uem, skipOverlap = false }: ScoreOptions = {},
 ): Score {
   const [references, hypotheses, regions, collars] = [new Tracks(), new Tracks(), new Tracks(), new Tracks()];
-  const edges: { tick: number; tracks: Tracks; track: number; step: number }[] = [];
-  const addSpan = (tracks: Tracks, track: number, start: number, end: number) => {
-    if (!(end > start)) return;
-    edges.push({ tick: Math.round(start * TICKS_PER_SECOND), tracks, track, step: 1 });
-    edges.push({ tick: Math.round(end * TICKS_PER_SECOND), tracks, track, step: -1 });
-  };
-  const addSpeakers = (tracks: Tracks, segments: readonly Segment[]) => {
-    // Sorted, so that the order of the segments never decides a tie.
-    const names = [...new Set(segments.map(({ speaker }) => speaker))].sort();
-    const indices = new Map(names.map((name, index) => [name, index]));
-    for (const { speaker, start, end } of segments) addSpan(tracks, indices.get(speaker) ?? 0, start, end);
-    return names.length;
-  };
-  const referenceSpeakers = addSpeakers(references, reference);
-  const hypothesisSpeakers = addSpeakers(hypotheses, hypothesis);
-  for (const { start, end } of uem ?? []) addSpan(regions, 0, start, end);
-  for (const time of reference.flatMap(({ start, end }) => [start, end])) {
-    addSpan(collars, 0, time - collar, time + collar);
-  }
-  edges.sort((a, b) => a.tick - b.tick);
+  const [referenceIndices, hypothesisIndices] = [reference, hypothesis].map(indicesOfSpeakers);
+  const [referenceSpeakers, hypothesisSpeakers] = [referenceIndices.size, hypothesisIndices.size];
+  const layers = [references, hypotheses, regions, collars];
+  const { ticks: edgeTicks, codes } = sortEdges((addSpan) => {
+    for (const { speaker, start, end } of reference) {
+      addSpan(0, referenceIndices.get(speaker) ?? 0, start, end);
+      addSpan(3, 0, start - collar, start + collar);
+      addSpan(3, 0, end - collar, end + collar);
+    }
+    for (const { speaker, start, end } of hypothesis) addSpan(1, hypothesisIndices.get(speaker) ?? 0, start, end);
+    for (const { start, end } of uem ?? []) addSpan(2, 0, start, end);
+  });
 
   // md-eval maps speakers on all the evaluated time, before it takes collars and overlap out.
   const evaluated = emptyTable(referenceSpeakers, hypothesisSpeakers);
   const scored = emptyTable(referenceSpeakers, hypothesisSpeakers);
   let [speech, missed, falseAlarm, previousTick] = [0, 0, 0, 0];
-  for (const { tick, tracks, track, step } of edges) {
+  for (let edge = 0; edge < codes.length; edge++) {
+    const [tick, code] = [edgeTicks[edge], codes[edge]];
     const ticks = tick - previousTick;
     previousTick = tick;
-    if (ticks > 0 && (!uem || regions.active.size > 0)) {
-      const [spoken, labelled] = [references.active.size, hypotheses.active.size];
-      const counted = collars.active.size > 0 || (skipOverlap && spoken > 1) ? 0 : ticks;
+    if (ticks > 0 && (!uem || regions.active.length > 0)) {
+      const [spoken, labelled] = [references.active.length, hypotheses.active.length];
+      const counted = collars.active.length > 0 || (skipOverlap && spoken > 1) ? 0 : ticks;
       speech += counted * spoken;
       missed += counted * Math.max(0, spoken - labelled);
       falseAlarm += counted * Math.max(0, labelled - spoken);
@@ -103,7 +99,7 @@ export function scoreRecording(
         }
       }
     }
-    tracks.move(track, step);
+    layers[(code >> 1) & 3].move(code >> 3, code & 1 ? -1 : 1);
   }
 
   return {
@@ -116,6 +112,42 @@ export function scoreRecording(
     referenceSpeakers,
     hypothesisSpeakers,
   };
+}
+
+/** Sorted by name, so that the order of the segments never decides a tie. */
+function indicesOfSpeakers(segments: Iterable<Segment>): Map<string, number> {
+  const names = new Set<string>();
+  for (const { speaker } of segments) names.add(speaker);
+  return new Map([...names].sort().map((name, index) => [name, index]));
+}
+
+/**
+ * The starts and ends of the spans that `list` gives, in order of time. An edge's code holds its track, then two bits
+ * for its layer, then one that is set for an end. Listing the spans three times spares an object for each edge.
+ */
+function sortEdges(list: (addSpan: (layer: number, track: number, start: number, end: number) => void) => void) {
+  const forEachEdge = (visit: (tick: number, code: number) => void) =>
+    list((layer, track, start, end) => {
+      if (!(end > start)) return;
+      visit(Math.round(start * TICKS_PER_SECOND), (track << 3) | (layer << 1));
+      visit(Math.round(end * TICKS_PER_SECOND), (track << 3) | (layer << 1) | 1);
+    });
+  let count = 0;
+  forEachEdge(() => count++);
+  const [ticks, codes] = [new Float64Array(count), new Int32Array(count)];
+  forEachEdge((tick) => (ticks[--count] = tick));
+  ticks.sort();
+  // Edges at one time fill their places from the last. Until its turn comes, the first place counts the others.
+  for (let edge = 1, first = 0; edge < ticks.length; edge++) {
+    if (ticks[edge] === ticks[first]) codes[first]++;
+    else first = edge;
+  }
+  forEachEdge((tick, code) => {
+    const first = firstIndex(ticks, (other) => other >= tick);
+    const place = first + codes[first]--;
+    codes[place] = code;
+  });
+  return { ticks, codes };
 }
 
 export function poolScores(scores: readonly Score[]): Score {

@@ -1,8 +1,8 @@
-import { badRow, quote, readRows, readSeconds } from './nist-text.js';
+import { badRow, quote, readRows, readSeconds, type Text } from './nist-text.js';
 import type { Span } from './segment.js';
 
 /** The spans of each recording that a NIST un-partitioned evaluation map says to score. The channel is ignored. */
-export function parseUem(text: string, sourceName: string): Map<string, Span[]> {
+export function parseUem(text: Text, sourceName: string): Map<string, Span[]> {
   const recordings = new Map<string, Span[]>();
   for (const row of readRows(text, sourceName, looksLikeRecord)) {
     if (row.fields.length !== 4) {

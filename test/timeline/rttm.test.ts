@@ -21,6 +21,15 @@ it('writes white space in names as underscores', () => {
   );
 });
 
+it('reads the same from pieces that are cut anywhere, and counts their lines', () => {
+  const text = `Turns\r\n${lines.join('\r\n')}\r`;
+  for (let cut = 0; cut <= text.length; cut++) {
+    const pieces = [text.slice(0, cut), '', text.slice(cut)];
+    expect(parseRttm(pieces, 'x').get('call')).toEqual(expected);
+    expect(() => parseRttm([...pieces, 'oops'], 'x')).toThrow('x, line 4:');
+  }
+});
+
 it('reads back what it writes', () => {
   fc.assert(
     fc.property(anySegments({ cells: 4e7, perSecond: 1000, minLength: 1 }).map(tidy), (list) => {

@@ -12,7 +12,19 @@ it.each([
   ['runs on under an interjection', 'a 0-3, b 1-2, a 3.5-5', [4.5, 1, 5]],
   ['runs on when someone joins in just as the pause ends', 'a 0-3, b 4-4.5, a 4-6', [5, 1, 6]],
 ])('a turn %s', (_, text, [seconds, turns, longest_turn]) => {
-  expect(talkTimes(segments(text)).get('a')).toEqual({ seconds, turns, longest_turn });
+  expect(talkTimes(segments(text)).get('a')).toMatchObject({ seconds, turns, longest_turn });
+});
+
+it.each([
+  ['takes the turn from someone who is talking', 'b 0-3, a 2-5', 1],
+  ['does so twice', 'b 0-3, a 2-5, b 6-9, a 8-10', 2],
+  ['cuts off two people at once', 'b 0-3, c 1-3.5, a 2-5', 1],
+  ['only interjects', 'b 0-3, a 1-2', 0],
+  ['starts as the other stops', 'b 0-3, a 3-5', 0],
+  ['starts together with the other', 'b 0-1, a 0-5', 0],
+  ['is interrupted', 'a 0-3, b 2-5', 0],
+])('counts the interruptions of someone who %s', (_, text, interruptions) => {
+  expect(talkTimes(segments(text)).get('a').interruptions).toBe(interruptions);
 });
 
 it('agrees with a count of who speaks in each second', () => {

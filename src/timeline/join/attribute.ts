@@ -1,27 +1,35 @@
 import type { ResultLike } from '../labels.js';
 import type { Segment } from '../segment.js';
 import { Timeline } from '../timeline.js';
-import { endsClause, endsSentence, indicesByChannel, isClosingMark, continuesWord, spaced, type TimedWord } from './words.js';
+import {
+  continuesWord,
+  endsClause,
+  endsSentence,
+  indicesByChannel,
+  isClosingMark,
+  isPhrase,
+  spaced,
+  type TimedWord,
+} from './words.js';
 
-/** Costs are in nats, so a word that is 2.7 times as likely to be one speaker's as another's costs 1 less. */
+/** Costs are in nats: a word that is 2.7 times as likely to be one speaker's as another's costs 1 less. */
 export const joinSettings = {
   /** The cost of a change of speaker in the middle of a clause, after a comma, and after a sentence. */
   changeInClause: 6,
   changeAfterClause: 3,
-  changeAfterSentence: 1,
+  changeAfterSentence: 0.2,
   /** The same where the recogniser writes no punctuation. */
-  changeUnpunctuated: 3,
+  changeUnpunctuated: 1.5,
   /** A pause of this many seconds halves the cost of a change. */
   halvingPause: 0.5,
   /** The seconds by which a word's times are commonly off. */
-  slack: 0.15,
-  /** How much it speaks for someone that they are heard at all near a word, where 1 is speaking throughout it. */
-  floor: 0.1,
-  /** The power of a segment's confidence by which it is trusted. */
-  trust: 1,
-  /** How much of a stretched word's pause may hold the word itself. */
-  stretch: 0.3,
-  delay: 0,
+  slack: 0.1,
+  /** The support for someone who is heard right beside a word, where speaking throughout it gives 1. */
+  nearSupport: 0.1,
+  /** This many seconds between a word and their speech halve that support. */
+  halvingDistance: 3,
+  /** How sure it is that a stretched word was said at its likelier end, and not just anywhere in its time. */
+  anchoring: 0.4,
 };
 export type JoinSettings = typeof joinSettings;
 
@@ -29,8 +37,8 @@ export type JoinSettings = typeof joinSettings;
 export const REACH_SECONDS = 15;
 /** Segments are looked up for this many seconds of words at a time. */
 const BATCH_SECONDS = 10;
-/** A text of this many characters weighs as one word. A subtitle's cue weighs as several. */
-const WORD_CHARACTERS = 12;
+/** A phrase weighs as one word for each run of this many characters. */
+const WORD_CHARACTERS = 6;
 /** This many words in a row with no end of a sentence show that the recogniser is not writing punctuation. */
 const LONGEST_SENTENCE_WORDS = 60;
 /** The cost of a change inside a word, which is paid only if the speaker is out of reach. */
@@ -102,9 +110,9 @@ function decode(words: readonly TimedWord[], timeline: Timeline, settings: JoinS
   return best.run;
 }
 
-/** About the longest that it takes to say a text. A word that lasts longer was stretched over a pause. */
+/** About the longest that it takes to say a word. A word that lasts longer was stretched over a pause. */
 function spokenSeconds({ word, start, end }: TimedWord): number {
-  return Math.min(end - start, 0.2 + 0.06 * word.length);
+  return isPhrase(word) ? end - start : Math.min(end - start, 0.2 + 0.06 * word.length);
 }
 
 /** What it costs to give a word to each of the speakers within its reach. */
@@ -112,28 +120,37 @@ function wordCosts(
   word: TimedWord,
   previous: TimedWord | undefined,
   segments: readonly Segment[],
-  { slack, floor, trust, stretch, delay }: JoinSettings,
+  { slack, nearSupport, halvingDistance, anchoring }: JoinSettings,
 ): Map<string | undefined, number> {
-  const [start, end] = [word.start - slack+delay, word.end + slack+delay];
+  const [start, end] = [word.start - slack, word.end + slack];
   const length = spokenSeconds(word) + 2 * slack;
   // Whisper stretches a sentence's last word over the pause after it, and its first over the pause before it.
-  const opens = (!previous || endsSentence(previous.word)) && !endsClause(word.word);
-  const likely = opens ? end - length : start;
-  const support = new Map<string | undefined, number>();
-  const nearness = new Map<string | undefined, number>();
+  const opensSentence = (!previous || endsSentence(previous.word)) && !endsClause(word.word);
+  const anchor = opensSentence ? end - length : start;
+  const heard = new Map<string, { distance: number; anywhere: number; atAnchor: number }>();
   for (const segment of segments) {
-    const shared = Math.min(end, segment.end) - Math.max(start, segment.start);
+    const shared = sharedSeconds(segment, start, end);
     if (shared < -REACH_SECONDS) continue;
     const { speaker, confidence = 1 } = segment;
-    nearness.set(speaker, Math.max(nearness.get(speaker) ?? 0, 1 / (1 + Math.max(0, -shared))));
+    const own = heard.get(speaker) ?? { distance: Infinity, anywhere: 0, atAnchor: 0 };
+    heard.set(speaker, own);
+    own.distance = Math.min(own.distance, Math.max(0, -shared));
     if (shared <= 0) continue;
-    const inLikely = Math.max(0, Math.min(likely + length, segment.end) - Math.max(likely, segment.start));
-    const share = ((1 - stretch) * inLikely) / length + (stretch * shared) / (end - start);
-    support.set(speaker, (support.get(speaker) ?? 0) + share * confidence ** trust);
+    own.anywhere = Math.max(own.anywhere, Math.min(confidence, own.anywhere + (confidence * shared) / length));
+    own.atAnchor += (confidence * Math.max(0, sharedSeconds(segment, anchor, anchor + length))) / length;
   }
-  const weight = isClosingMark(word.word) ? 0 : Math.max(1, word.word.length / WORD_CHARACTERS);
-  for (const [speaker, near] of nearness) nearness.set(speaker, -weight * Math.log(floor * near + (support.get(speaker) ?? 0)));
-  return nearness.size > 0 ? nearness : nearness.set(undefined, 0);
+  const weight = isPhrase(word.word) ? word.word.length / WORD_CHARACTERS : Number(!isClosingMark(word.word));
+  const costs = new Map<string | undefined, number>();
+  for (const [speaker, { distance, anywhere, atAnchor }] of heard) {
+    const support = nearSupport / (1 + distance / halvingDistance) + anchoring * atAnchor + (1 - anchoring) * anywhere;
+    costs.set(speaker, -weight * Math.log(support));
+  }
+  return costs.size > 0 ? costs : costs.set(undefined, 0);
+}
+
+/** Negative when they do not meet: minus the distance between them. */
+function sharedSeconds(segment: Segment, start: number, end: number): number {
+  return Math.min(end, segment.end) - Math.max(start, segment.start);
 }
 
 /** What it costs to change speaker before each word. */
@@ -146,10 +163,12 @@ function changeCosts(words: readonly TimedWord[], settings: JoinSettings): Float
     for (let index = Math.max(1, first); index <= last; index++) {
       const [before, text] = [texts[index - 1], texts[index]];
       let cost = isPunctuated ? settings.changeInClause : settings.changeUnpunctuated;
-      if (index === first) cost = settings.changeAfterSentence;
+      if (index === first || isPhrase(before) || isPhrase(text)) cost = settings.changeAfterSentence;
       else if (endsClause(before)) cost = settings.changeAfterClause;
       const pause = words[index].start - words[index - 1].start - spokenSeconds(words[index - 1]);
-      costs[index] = continuesWord(before, text) ? CHANGE_IN_WORD : cost / (1 + Math.max(0, pause) / settings.halvingPause);
+      costs[index] = continuesWord(before, text)
+        ? CHANGE_IN_WORD
+        : cost / (1 + Math.max(0, pause) / settings.halvingPause);
     }
   }
   return costs;

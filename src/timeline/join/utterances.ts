@@ -40,7 +40,8 @@ export function groupTurns<Word extends TimedWord>(
     const [before, word] = [channel.own[at - 1], channel.own[at]];
     const speaker = speakers[channel.indices[at]] ?? null;
     let { turn } = channel;
-    const isAnswered = () => turn !== turns.at(-1) && (endsSentence(before.word) || word.start - before.start > ROOM_SECONDS);
+    const isAnswered = () =>
+      turn !== turns.at(-1) && (endsSentence(before.word) || word.start - before.start > ROOM_SECONDS);
     if (!turn || turn.speaker !== speaker || word.start - turn.end > LONGEST_PAUSE_IN_TURN_SECONDS || isAnswered()) {
       turn = channel.turn = { speaker, start: word.start, end: word.end, text: '', words: [] };
       turns.push(turn);

@@ -13,7 +13,12 @@ const ENDS_UNSPACED = new RegExp(`${UNSPACED}$`, 'u');
 const CLOSING_MARKS = /^\s*[\p{Terminal_Punctuation}\p{Pe}…%]+\s*$/u;
 const ENDS_SENTENCE = /[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}"'\s]{0,4}$/u;
 const ENDS_CLAUSE = /[\p{Terminal_Punctuation}\p{Pd}][\p{Pe}\p{Pf}"'\s]{0,4}$/u;
+const SEVERAL_WORDS = /\S\s+\S|[\p{sc=Han}\p{sc=Hiragana}].{5}|\S{30}/u;
+/** If this share of the words has a space before it, the others go without on purpose. */
+const SPACED_SHARE = 0.1;
 
+/** Whether a "word" is really several, as a subtitle's cue is. */
+export const isPhrase = (word: string): boolean => SEVERAL_WORDS.test(word);
 export const endsSentence = (word: string): boolean => ENDS_SENTENCE.test(word);
 export const endsClause = (word: string): boolean => ENDS_CLAUSE.test(word);
 /** Whether this is only punctuation that belongs to the word before it. */
@@ -36,8 +41,8 @@ export function following(before: string, text: string): string {
 
 /** Each word with the space before it, if it has one. Whisper's words carry their own spaces, and are left alone. */
 export function spaced(words: readonly TimedWord[]): string[] {
-  if (words.some(({ word }) => word.startsWith(' '))) return words.map(({ word }) => word);
-  return words.map(({ word }, index) => following(words[index - 1]?.word ?? '', word));
+  const carrySpaces = words.filter(({ word }) => word.startsWith(' ')).length >= SPACED_SHARE * words.length;
+  return words.map(({ word }, index) => (carrySpaces ? word : following(words[index - 1]?.word ?? '', word)));
 }
 
 /** The places of each channel's words in a list. */

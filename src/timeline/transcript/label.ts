@@ -7,6 +7,7 @@ import { formatCues, formatParagraphs, type Line } from '../lines.js';
 import { formatSubtitles, type SubtitleFormat, voiceMark } from '../subtitles.js';
 import { checkClock } from './clock-check.js';
 import type { TranscriptFormat } from './formats.js';
+import { jsonPieces } from './json-pieces.js';
 import { labelItems, linesOf } from './label-json.js';
 import { badTranscript, MAX_TOTAL_SECONDS } from './limits.js';
 import { withoutOldNames } from './old-names.js';
@@ -20,12 +21,23 @@ export interface LabelledTranscript {
   mediaType: string;
 }
 
+interface Output {
+  pieces: Iterable<string>;
+  mediaType: string;
+}
+
 /** Puts a speaker on each word or cue of a recogniser's JSON, SRT or WebVTT. By default the format stays as it is. */
 export function labelTranscript(
   result: ResultLike,
   transcript: string | Uint8Array,
   format?: TranscriptFormat,
 ): LabelledTranscript {
+  const { pieces, mediaType } = labelInPieces(result, transcript, format);
+  return { text: [...pieces].join(''), mediaType };
+}
+
+/** The same, for a caller who writes the text out as it comes. */
+export function labelInPieces(result: ResultLike, transcript: string | Uint8Array, format?: TranscriptFormat): Output {
   if (!Array.isArray(result?.segments)) {
     throw new WhospokeError(
       'invalid_result',
@@ -54,7 +66,7 @@ function setSpeaker(fields: Record<string, unknown>, speaker: string | undefined
   return fields;
 }
 
-function labelJson(text: string, result: ResultLike, format: TranscriptFormat = 'json'): LabelledTranscript {
+function labelJson(text: string, result: ResultLike, format: TranscriptFormat = 'json'): Output {
   const transcript = readJsonTranscript(text);
   checkClock(transcript.segments.length > 0 ? transcript.segments : transcript.words, result);
   const passages = passagesOf(transcript);
@@ -68,14 +80,17 @@ function labelJson(text: string, result: ResultLike, format: TranscriptFormat = 
   return writeJson(transcript.document);
 }
 
-function labelSubtitles(text: string, result: ResultLike, wanted?: TranscriptFormat): LabelledTranscript {
+function labelSubtitles(text: string, result: ResultLike, wanted?: TranscriptFormat): Output {
   const { format, blocks } = readSubtitles(text);
   const cues = blocks.filter((block) => typeof block !== 'string');
   checkClock(cues, result);
   // A file that is labelled again gets one name on each cue, not two.
   const marked = cues.map(({ text }) => text);
-  const texts = format === 'srt' ? withoutOldNames(marked, result) : marked.map((text) => text.replace(/<\/?v([.\s][^<>]*)?>/g, ''));
-  const words = cues.map(({ start, end }, index) => ({ start, end, word: plainText(texts[index], format) }));
+  const texts =
+    format === 'srt'
+      ? withoutOldNames(marked, result)
+      : marked.map((text) => text.replace(/<\/?v([.\s][^<>]*)?>/g, ''));
+  const words = cues.map(({ start, end }, index) => ({ start, end, word: plainText(texts[index], format).trim() }));
   const speakers = speakersOf(words, result);
   if (wanted && wanted !== format) {
     const lines = words.map(({ start, end, word }, index) => ({ start, end, text: word, speaker: speakers[index] }));
@@ -88,15 +103,19 @@ function labelSubtitles(text: string, result: ResultLike, wanted?: TranscriptFor
     const label = speaker && labels.get(speaker);
     if (label) cues[index].text = voiceMark(label, format) + texts[index];
   }
-  return { text: formatSubtitles(blocks, format), mediaType: exportTypes[format].mediaType };
+  return { pieces: [formatSubtitles(blocks, format)], mediaType: exportTypes[format].mediaType };
 }
 
-function writeJson(document: unknown): LabelledTranscript {
-  return { text: `${JSON.stringify(document)}\n`, mediaType: exportTypes.json.mediaType };
+function writeJson(document: unknown): Output {
+  function* pieces() {
+    yield* jsonPieces(document);
+    yield '\n';
+  }
+  return { pieces: pieces(), mediaType: exportTypes.json.mediaType };
 }
 
-function writeLines(lines: Line[], result: ResultLike, format: SubtitleFormat | 'text'): LabelledTranscript {
+function writeLines(lines: Line[], result: ResultLike, format: SubtitleFormat | 'text'): Output {
   const labels = labelsOf(result);
   const text = format === 'text' ? formatParagraphs(lines, labels) : formatCues(lines, labels, format);
-  return { text, mediaType: exportTypes[format].mediaType };
+  return { pieces: [text], mediaType: exportTypes[format].mediaType };
 }

@@ -41,11 +41,13 @@ export function layoutOf(document: unknown): Layout {
 }
 
 function whisper(root: Fields): Layout {
-  const [[segments], [words]] = [SEGMENT_LISTS, WORD_LISTS].map((keys) => keys.flatMap((key) => listed(root[key], key)));
+  const [[segments], [words]] = [SEGMENT_LISTS, WORD_LISTS].map((keys) =>
+    keys.flatMap((key) => listed(root[key], key)),
+  );
   if (!segments && !words) {
     throw badTranscript(
       `it has no list named ${[...SEGMENT_LISTS, ...WORD_LISTS].join(', ')}. Ask the recogniser for timestamps ` +
-        '(from the OpenAI API, with response_format=verbose_json)',
+        '(from the OpenAI API, with response_format=verbose_json; from Vosk, with SetWords)',
     );
   }
   return {
@@ -89,14 +91,16 @@ function amazon({ items, channel_labels, audio_segments }: Fields): Layout | und
   if (!Array.isArray(channels) || (channels.length < 2 && whole.length > 0)) return { words: whole, repeats: segments };
   const words = channels
     .map(fieldsOf)
-    .flatMap((channel, index) => listed(channel.items, `results.channel_labels.channels[${index}].items`, channelOf(channel) || 0));
+    .flatMap((channel, index) =>
+      listed(channel.items, `results.channel_labels.channels[${index}].items`, channelOf(channel) || 0),
+    );
   return { words, repeats: [...whole, ...segments], channelOf };
 }
 
 /** Its list of words looks like the OpenAI API's, but counts milliseconds, and channels from 1. */
 function assemblyAi(root: Fields): Layout | undefined {
   const { words, utterances, audio_channels } = root;
-  if (!Array.isArray(words) || 'segments' in root) return undefined;
+  if (!Array.isArray(words) || words.length === 0 || 'segments' in root) return undefined;
   const isMarked = 'audio_url' in root || 'audio_duration' in root;
   const isItsWord = (word: Fields) =>
     'text' in word && Number.isInteger(word.start) && Number.isInteger(word.end) && (isMarked || 'confidence' in word);

@@ -21,7 +21,8 @@ export function withoutOldNames(texts: string[], result: ResultLike): string[] {
   const marks = texts.map(markOf).filter((mark) => mark !== undefined);
   const names = new Set(marks);
   const areNames =
-    marks.length >= Math.max(2, LABELLED_SHARE * texts.length) && names.size <= Math.max(labels.length / 2, marks.length / 2);
+    marks.length >= Math.max(2, LABELLED_SHARE * texts.length) &&
+    names.size <= Math.max(labels.length / 2, marks.length / 2);
   return texts.map((text) => {
     const mark = markOf(text);
     return mark && (areNames || known.has(mark) || ID_MARK.test(mark)) ? text.slice(mark.length) : text;

@@ -4,6 +4,7 @@ import { WhospokeError } from '../../../src/errors.js';
 import { transcriptFormats } from '../../../src/timeline/transcript/formats.js';
 import { labelTranscript } from '../../../src/timeline/transcript/label.js';
 import { MAX_TRANSCRIPT_BYTES } from '../../../src/timeline/transcript/limits.js';
+import { readWords } from '../../../src/timeline/transcript/passages.js';
 import { segments } from '../../support/segments.js';
 
 const result = { speakers: [{ id: 's1', name: 'Ada' }, { id: 's2' }], segments: segments('s1 0-2, s2 2.5-6') };
@@ -90,6 +91,126 @@ describe('JSON', () => {
   });
 });
 
+describe("other recognisers' JSON", () => {
+  const plain = WORDS.map(([word, start, end]) => [word.trim(), start, end] as [string, number, number]);
+  const deepgramWords = (list) =>
+    list.map(([word, start, end]) => ({
+      word: word.toLowerCase().replace(/\W/g, ''),
+      start,
+      end,
+      punctuated_word: word,
+      speaker: 0,
+    }));
+  const assemblyWords = (list, channel = null) =>
+    list.map(([text, start, end]) => ({
+      text,
+      start: start * 1e3,
+      end: end * 1e3,
+      confidence: 0.9,
+      speaker: 'A',
+      channel,
+    }));
+  const amazonItems = (list) =>
+    list.flatMap(([text, start, end]) => {
+      const [content, mark] = text.split(/(?=[.,]$)/);
+      const word = { type: 'pronunciation', alternatives: [{ content }], start_time: `${start}`, end_time: `${end}` };
+      return mark ? [word, { type: 'punctuation', alternatives: [{ content: mark }] }] : [word];
+    });
+  const voskResult = (list) => ({
+    result: list.map(([word, start, end]) => ({ conf: 1, end, start, word })),
+    text: '',
+  });
+  const [first, second] = [plain.slice(0, 2), plain.slice(2)];
+  const vosk = [{ partial: 'hello' }, voskResult(first), { text: '' }, voskResult(second)];
+  const speakersIn = (json) => [...json.matchAll(/"speaker":"?(\w+)/g)].map(([, speaker]) => speaker).join(' ');
+  const EACH = 's1 s1 s2 s2 s2';
+
+  it.each([
+    [
+      'Deepgram',
+      {
+        metadata: { channels: 1 },
+        results: {
+          channels: [
+            {
+              alternatives: [
+                { words: deepgramWords(plain), paragraphs: { paragraphs: [{ start: 0.1, end: 5, speaker: 0 }] } },
+              ],
+            },
+          ],
+          utterances: [{ start: 0.1, end: 1.9, channel: 0, transcript: 'Hello, Bo.', words: deepgramWords(first) }],
+        },
+      },
+      `${EACH} s2 s1 s1 s1`,
+    ],
+    [
+      'AssemblyAI',
+      {
+        text,
+        words: assemblyWords(plain),
+        utterances: [{ start: 2600, end: 5000, text: '', words: assemblyWords(second) }],
+      },
+      `${EACH} s2 s2 s2 s2`,
+    ],
+    [
+      'Amazon Transcribe',
+      {
+        results: {
+          items: amazonItems(plain),
+          audio_segments: [{ transcript: '', start_time: '0.1', end_time: '1.9', items: [0] }],
+        },
+      },
+      's1 s1 s1 s1 s2 s2 s2 s2 s1',
+    ],
+    ['one result of Vosk', voskResult(plain), EACH],
+    ["a list of Vosk's results", vosk, EACH],
+    ["Vosk's results as it prints them", vosk.map((part) => JSON.stringify(part, null, 2)).join('\n'), EACH],
+    ["Vosk's alternatives", { alternatives: [voskResult(plain), voskResult(first)] }, EACH],
+  ])('reads %s', (_, transcript, speakers) => {
+    expect(label(transcript, 'text')).toBe(READABLE);
+    const labelled = label(transcript);
+    expect(speakersIn(labelled)).toBe(speakers);
+    expect(label(labelled)).toBe(labelled);
+  });
+
+  const sides = [[['Yes.', 1, 1.5]], [['No.', 1.2, 1.7]]];
+  it.each([
+    ['Deepgram', { results: { channels: sides.map((side) => ({ alternatives: [{ words: deepgramWords(side) }] })) } }],
+    ['AssemblyAI', { audio_channels: 2, words: sides.flatMap((side, index) => assemblyWords(side, `${index + 1}`)) }],
+    [
+      'Amazon Transcribe',
+      {
+        results: {
+          channel_labels: {
+            channels: sides.map((side, index) => ({ channel_label: `ch_${index}`, items: amazonItems(side) })),
+          },
+        },
+      },
+    ],
+    ['a list of words', sides.map(([[word, start, end]], channel) => ({ word, start, end, channel }))],
+  ])('keeps the words of each channel of %s to its speakers', (_, transcript) => {
+    const split = {
+      speakers: [
+        { id: 'a', channel: 0 },
+        { id: 'b', channel: 1 },
+      ],
+      segments: segments('a 0-3, b 0-3'),
+    };
+    expect(labelTranscript(split, JSON.stringify(transcript), 'text').text).toBe(
+      '[00:00:01] a: Yes.\n\n[00:00:01] b: No.\n',
+    );
+  });
+
+  it("gives the words with their text's punctuation", () => {
+    expect(readWords(JSON.stringify({ text, segments: [whole], words: bare }))).toEqual(words);
+  });
+
+  it('writes a long transcript back whole', () => {
+    const many = Array.from({ length: 200 }, (_, index) => ({ word: 'a', start: index / 100, end: index / 100 }));
+    expect(JSON.parse(label({ words: many })).words).toMatchObject(many.map((word) => ({ ...word, speaker: 's1' })));
+  });
+});
+
 describe('subtitles', () => {
   const srt = '1\n00:00:00,000 --> 00:00:02,000\n<i>Hello,</i>\nBo.\n\n2\n00:00:02,500 --> 00:00:05,000\n12\n\n';
   const labelled = srt.replace('<i>', 'Ada: <i>').replace('12', 's2: 12');
@@ -103,8 +224,16 @@ describe('subtitles', () => {
     ['with no numbers', srt.replace(/^\d\n/gm, '')],
     ['with typed times', srt.replace('00:00:02,500 --> 00:00:05,000', '0:00:02.5->0:00:05')],
     ['labelled before', labelled],
+    ['labelled before with the speakers swapped', srt.replace('<i>', 's2: <i>').replace('12', 'Ada: 12')],
+    ['labelled before anyone had a name', srt.replace('<i>', 's1: <i>').replace('12', 'agent (s007): 12')],
+    ['labelled before with other names', srt.replace('<i>', 'Dr. Cy: <i>').replace('12', 'Di: 12')],
   ])('labels SRT %s', (_, transcript) => {
     expect(labelTranscript(result, transcript)).toEqual({ text: labelled, mediaType: 'application/x-subrip' });
+  });
+
+  it('drops old names in other formats too, and keeps words that only look like a name', () => {
+    expect(label(labelled, 'text')).toBe('[00:00:00] Ada: Hello, Bo.\n\n[00:00:02] s2: 12\n');
+    expect(label(srt.replace('12', 'Note: 12'))).toBe(labelled.replace('12', 'Note: 12'));
   });
 
   it("keeps WebVTT's header, styles, notes, identifiers and settings", () => {
