@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { builtInModel } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
+import type { PretrainedNetworks } from '../pretrained/interface.js';
 import { type AudioFormatInput, audioFormatSchema } from '../protocol/audio-format.js';
 import { parseFields } from '../protocol/fields.js';
 import { type OptionsInput, resolveOptions } from '../protocol/options.js';
 import type { Diarizer, KnownSpeaker } from './diarizer.js';
-import { createMethod, PRESETS } from './methods.js';
+import { createMethod } from './methods.js';
 import { Pipeline } from './pipeline.js';
 
 /** Samples are always floats, but the format that a file's chunk carries may be passed as it is. */
@@ -19,6 +20,8 @@ export interface DiarizerSettings {
   batch?: boolean;
   /** People for `preset=tuned` to name when it hears them. Their voiceprints must come from the same model. */
   known?: readonly KnownSpeaker[];
+  /** What `preset=accurate` needs, from `loadNetworks`. Any number of diarizers may share them. */
+  networks?: PretrainedNetworks;
 }
 
 /** Opens a diarizer for one recording. */
@@ -28,7 +31,7 @@ export function createDiarizer(
   settings: DiarizerSettings = {},
 ): Diarizer {
   const model = settings.model ?? (input.model ? builtInModel(input.model) : undefined);
-  const options = resolveOptions(withPresetOf(model, input), settings);
+  const options = resolveOptions(input, { batch: settings.batch, modelKind: model?.kind });
   const format = parseFields(samplesSchema, audio);
   const names = options.channel_names;
   if (names && names.length !== format.channels) {
@@ -38,15 +41,7 @@ export function createDiarizer(
   if ('group' in options && options.group && !settings.known) {
     throw new WhospokeError('invalid_option', 'Option group needs a server, which is where groups are kept.');
   }
-  const { batch = false, known = [] } = settings;
-  const context = { model, batch, known, sampleRate: format.sample_rate };
+  const { batch = false, known = [], networks } = settings;
+  const context = { model, batch, known, networks, sampleRate: format.sample_rate };
   return new Pipeline((ownChannel) => createMethod(options, { ...context, ownChannel }), format, options);
-}
-
-/** A model serves one preset, so naming it is enough. */
-export function withPresetOf<Input extends { preset?: unknown }>(
-  model: Pick<Model, 'kind'> | undefined,
-  input: Input,
-): Input {
-  return model ? { ...input, preset: input.preset ?? PRESETS[model.kind] } : input;
 }

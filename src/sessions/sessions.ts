@@ -1,19 +1,20 @@
 import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { performance } from 'node:perf_hooks';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
-import { WhospokeError } from '../errors.js';
-import { closeCodes } from '../protocol/close-codes.js';
-import { parseFields } from '../protocol/fields.js';
-import { submissionSchema } from '../protocol/jobs.js';
-import { parseStreamQuery, type ReadyMessage } from '../protocol/messages.js';
+import { errorCodes, type Fault, WhospokeError } from '../errors.js';
+import type { ReadyMessage } from '../protocol/messages.js';
 import type { SessionFilter, SessionInfo, SessionPage } from '../protocol/sessions.js';
 import { groupKey } from '../store/groups.js';
+import type { Resolver } from '../store/resolver.js';
 import { type Caller, type FinishedSession, reaches } from '../store/session-records.js';
 import type { WorkerPool } from '../workers/pool.js';
 import { Archive, type ArchiveContext } from './archive.js';
 import { Capacity, SAMPLE_SECONDS, signalsOf } from './capacity.js';
 import { type Connection, sendFinished } from './connection.js';
-import { Session, type SessionContext, type SessionPlan } from './session.js';
+import { mergePage } from './listing.js';
+import { LiveNotes, type LiveNotesContext } from './live-notes.js';
+import { Session, type SessionPlan } from './session.js';
 import { isOwedRoom, ofLargestHolder, tally } from './shares.js';
 
 /** Drawn at random, so that those who are refused together do not come back together. */
@@ -21,9 +22,14 @@ const RETRY_SECONDS = [2, 8] as const;
 /** How far past their limit the sessions may go for owners who have less than their share. */
 const STRETCH = 1.5;
 
-export interface SessionsContext extends ArchiveContext, Pick<SessionContext, 'idleSeconds' | 'resumeSeconds'> {
+export interface SessionsContext extends ArchiveContext, LiveNotesContext {
   log: Pick<Logger, 'child' | 'error'>;
   pool: WorkerPool;
+  resolver: Resolver;
+  /** In a cluster, this node's name. It begins each session's id and secret, for a load balancer to route by. */
+  node?: string;
+  idleSeconds: number;
+  resumeSeconds: number;
   maxLoad: number;
   burstSessions: number;
   /** Throws if a webhook may not be sent there. */
@@ -36,12 +42,14 @@ export interface SessionsContext extends ArchiveContext, Pick<SessionContext, 'i
 export class Sessions {
   readonly capacity: Capacity;
   readonly #context: SessionsContext;
+  /** Writes to the store wait for each other, so that an older state of a session never replaces a newer one. */
+  readonly #inOrder = pLimit(1);
   readonly #archive: Archive;
   readonly #live = new Map<string, Session>();
   /** Those without a client, longest first. */
   readonly #disconnected = new Set<Session>();
-  /** By secret. A closed session leaves its last `ready`, for a client that was cut off before the result. */
-  readonly #resumable = new Map<string, Session | ReadyMessage>();
+  /** Each session's `ready`, by secret. A closed session leaves its last one, for a client that was cut off before the result. */
+  readonly #resumable = new Map<string, ReadyMessage>();
   #sampler: NodeJS.Timeout | undefined;
   #drained: Promise<void> | undefined;
   #onEmpty: (() => void) | undefined;
@@ -49,7 +57,7 @@ export class Sessions {
   constructor(context: SessionsContext) {
     this.#context = context;
     this.capacity = new Capacity(context);
-    this.#archive = new Archive(context);
+    this.#archive = new Archive(context, this.#inOrder);
   }
 
   get live(): Session[] {
@@ -62,7 +70,7 @@ export class Sessions {
 
   /** The finished sessions that are not in the store. After `close` they are lost. */
   get unstored(): number {
-    return this.#archive.unstored;
+    return this.#archive.unwritten.length;
   }
 
   /** Why a new session would be refused now, if it would. A full server may still have room for some `owner`. */
@@ -80,36 +88,31 @@ export class Sessions {
   }
 
   start(): void {
-    this.#archive.start();
+    const { pool } = this.#context;
+    const notes = new LiveNotes(this.#context, this.#inOrder);
     let before = performance.eventLoopUtilization();
     this.#sampler = setInterval(() => {
       const now = performance.eventLoopUtilization();
       const main = performance.eventLoopUtilization(now, before).utilization;
       before = now;
-      this.capacity.sample({ main, workers: this.#context.pool.sampleLoad() });
-      this.#archive.note(this.live);
+      this.capacity.sample({ main, workers: pool.sampleLoad() });
+      notes.update(this.live);
     }, 1000 * SAMPLE_SECONDS);
   }
 
   /** Checks a query and looks up what it names, or throws an error that says what is wrong. */
   async plan({ owner, grant }: Caller, query: object): Promise<SessionPlan> {
-    const { store, checkWebhook } = this.#context;
-    const { webhook_url, ...options }: { webhook_url?: unknown } = query;
-    const webhookUrl = parseFields(submissionSchema, { webhook_url }).webhook_url;
-    const setup = parseStreamQuery(await store.models.withPreset(owner, options));
-    if (webhookUrl) await checkWebhook(webhookUrl);
-    return {
-      opener: { owner, grant },
-      webhookUrl,
-      stream: { ...setup, resources: await store.resources(owner, setup.options) },
-    };
+    const opener = { owner, grant };
+    const plan = await this.#context.resolver.stream(opener, { ...query });
+    if (plan.webhookUrl) await this.#context.checkWebhook(plan.webhookUrl);
+    return { opener, ...plan };
   }
 
   /** Starts a session, or throws an error that says why not. */
   open(client: Connection, plan: SessionPlan): Session {
     const refusal = this.#tokenRefusal(plan) ?? this.refusal(plan.opener.owner);
     if (refusal) throw refusal;
-    const { log, node, pool, store, idleSeconds, resumeSeconds, retentionSeconds } = this.#context;
+    const { log, node, store } = this.#context;
     const prefix = node ? `${node}.` : '';
     const id = prefix + randomUUID();
     const { stream } = plan;
@@ -117,19 +120,16 @@ export class Sessions {
     const { model } = stream.resources;
     const group = 'group' in stream.options && stream.options.group ? groupKey(owner, stream.options.group) : undefined;
     const session: Session = new Session(client, plan, {
+      ...this.#context,
       id,
       secret: prefix + randomBytes(24).toString('base64url'),
       log: log.child({ session: id, owner }),
-      pool,
-      idleSeconds,
-      resumeSeconds,
-      retentionSeconds,
       enrol: group && model && ((speaker) => store.groups.enrol(group, speaker, model)),
       onPresence: (isPresent) => this.#onPresence(session, isPresent),
       onClosed: (finished) => this.#onClosed(session, finished),
     });
     this.#live.set(id, session);
-    this.#resumable.set(session.secret, session);
+    this.#resumable.set(session.secret, session.ready);
     this.capacity.add(session, stream, owner);
     return session;
   }
@@ -141,8 +141,7 @@ export class Sessions {
   async planResume(secret: unknown, caller?: Caller): Promise<(client: Connection) => Session | undefined> {
     const message = `That secret resumes no session. One waits ${this.#context.resumeSeconds} seconds for its client.`;
     const unknown = new WhospokeError('unknown_session', message);
-    const found = this.#resumable.get(String(secret));
-    const ready = found instanceof Session ? found.ready : found;
+    const ready = this.#resumable.get(String(secret));
     const subject = ready && (await this.#find(ready.session));
     if (!subject || (caller && !reaches(caller, subject.opener))) throw unknown;
     return (client) => {
@@ -167,16 +166,18 @@ export class Sessions {
     };
   }
 
-  list(caller: Caller, filter: SessionFilter): Promise<SessionPage> {
-    const live = this.live.filter(({ opener }) => reaches(caller, opener)).map(({ info }) => info);
-    return this.#archive.list(caller, live, filter);
+  async list(caller: Caller, filter: SessionFilter): Promise<SessionPage> {
+    const { store, node } = this.#context;
+    const reached = [...this.live, ...this.#archive.unwritten].filter(({ opener }) => reaches(caller, opener));
+    const held = reached.map(({ info }) => info);
+    return mergePage(held, await store.sessions.list(caller, { ...filter, limit: filter.limit + 1 }, node), filter);
   }
 
   /** A session with its labels so far. */
   async get(caller: Caller, id: string): Promise<SessionInfo> {
     const found = await this.#reached(caller, id);
     if (!(found instanceof Session)) return { ...found.info, result: found.resultJson && JSON.parse(found.resultJson) };
-    const resultJson = found.state === 'closed' ? undefined : await found.result();
+    const resultJson = found.state === 'closed' ? undefined : (await found.ask('result'))?.[0];
     return resultJson ? { ...found.info, result: JSON.parse(resultJson) } : this.get(caller, id);
   }
 
@@ -194,7 +195,10 @@ export class Sessions {
 
   /** Ends what a drain has not yet finished, and stores the results. */
   async close(): Promise<void> {
-    const error = { code: 'shutting_down', message: 'The server stopped before it had worked through the audio.' };
+    const error: Fault = {
+      code: 'shutting_down',
+      message: 'The server stopped before it had worked through the audio.',
+    };
     for (const session of this.live) session.abort(error);
     clearInterval(this.#sampler);
     await this.#archive.close();
@@ -205,7 +209,7 @@ export class Sessions {
     if (graceSeconds > 0)
       for (const session of this.live) session.announce({ type: 'draining', seconds: graceSeconds });
     const deadline = setTimeout(() => {
-      const error = { code: 'shutting_down', message: 'The server stopped before the audio had ended.' };
+      const error: Fault = { code: 'shutting_down', message: 'The server stopped before the audio had ended.' };
       for (const session of this.live) session.stop(error);
     }, 1000 * graceSeconds);
     await new Promise<void>((resolve) => (this.#onEmpty = resolve));
@@ -248,10 +252,11 @@ export class Sessions {
 
   #sendFinished(connection: Connection, id: string): void {
     this.#archive.find(id).then(
-      (finished) => (finished ? sendFinished(connection, finished) : connection.close(closeCodes.erased, 'erased')),
+      (finished) =>
+        finished ? sendFinished(connection, finished) : connection.close(errorCodes.erased.close, 'erased'),
       (err: unknown) => {
         this.#context.log.error({ err, session: id }, 'result could not be read');
-        connection.close(closeCodes.internal_error, 'internal_error');
+        connection.close(errorCodes.internal_error.close, 'internal_error');
       },
     );
   }

@@ -1,0 +1,70 @@
+import { STATUS_CODES } from 'node:http';
+import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { errorCodes, type Fault, WhospokeError } from '../../errors.js';
+import { isDiskFull, StoreUnavailable, storeUnavailable } from '../../store/faults.js';
+import { TaskCrash } from '../../workers/task-runner.js';
+
+const PROBLEM_TYPE = 'application/problem+json';
+
+export const problemSchema = z
+  .object({
+    title: z.string(),
+    status: z.int(),
+    code: z.string().describe('Stable, for programs.'),
+    detail: z.string().describe('The cause in words.'),
+  })
+  .describe('An HTTP error (RFC 9457).');
+
+/** A route's entry for a status whose body is not plain JSON. */
+export function contentResponse(mediaType: string, schema: z.ZodType, description: string) {
+  return { description, content: { [mediaType]: { schema } } };
+}
+
+export function problemResponse(description: string) {
+  return contentResponse(PROBLEM_TYPE, problemSchema, description);
+}
+
+export function sendProblem(
+  reply: FastifyReply,
+  { code, message, retryAfter }: Fault,
+  status: number = errorCodes[code].status,
+): FastifyReply {
+  if (retryAfter) reply.header('retry-after', retryAfter);
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  return reply.code(status).type(PROBLEM_TYPE).send({ title: STATUS_CODES[status], status, code, detail: message });
+}
+
+export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  if (error instanceof WhospokeError) return sendProblem(reply, error);
+  if (isDiskFull(error)) {
+    request.log.error({ err: error }, 'disk full');
+    return sendProblem(reply, {
+      code: 'disk_full',
+      message: "The server's disk is full, so the request had no effect.",
+    });
+  }
+  if (error instanceof StoreUnavailable) {
+    request.log.error({ reason: error.message }, 'store unavailable');
+    return sendProblem(reply, storeUnavailable);
+  }
+  if (error instanceof TaskCrash && error.wasToldToStop) {
+    return sendProblem(reply, { code: 'shutting_down', message: 'The server is stopping. Send the request again.' });
+  }
+  const status = error.statusCode ?? 500;
+  if (status < 500) return sendProblem(reply, { code: 'invalid_request', message: error.message }, status);
+  request.log.error({ err: error }, 'request failed');
+  return sendProblem(reply, { code: 'internal_error', message: 'The server failed. Its log gives the cause.' }, status);
+}
+
+export function handleNotFound(request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  const [url] = request.url.split('?');
+  const message = `There is no ${request.method} ${url}. /openapi.yaml lists the routes.`;
+  // Preflights have a route that matches every path.
+  const methods = request.server.supportedMethods.filter((method) => method !== 'OPTIONS');
+  const allowed = methods.filter((method) => request.server.findRoute({ method, url }));
+  if (allowed.length > 0) {
+    return sendProblem(reply.header('allow', allowed.join(', ')), { code: 'method_not_allowed', message });
+  }
+  return sendProblem(reply, { code: 'not_found', message });
+}

@@ -1,0 +1,134 @@
+import { isIP } from 'node:net';
+import { z } from 'zod';
+import { choiceField, integerField, numberField, parseFields, textField } from '../../protocol/fields.js';
+import { CORES } from '../../workers/cores.js';
+import { listedOrigins } from '../access/origins.js';
+
+/** One thread reads the sockets, and it cannot feed more workers than this. */
+const MOST_DEFAULT_WORKERS = 4;
+
+/** What Kubernetes and Docker's links put in WHOSPOKE_PORT beside a service that is named whospoke. */
+const SERVICE_LINK = /^(tcp|udp|sctp):\/\//;
+
+/** The items of a list with commas between them. */
+export function listed(list = ''): string[] {
+  return list.match(/[^\s,]+/g) ?? [];
+}
+
+const isAddressOrRange = (text: string) => isIP(text) > 0 || z.union([z.cidrv4(), z.cidrv6()]).safeParse(text).success;
+
+export const settingsSchema = z.strictObject({
+  host: textField(255).default('127.0.0.1').describe('The address to listen on; 0.0.0.0 for all.'),
+  port: integerField(0, 65535).default(8080).describe('The port to listen on; 0 for any free one.'),
+  data_dir: textField(4096).default('whospoke-data').describe('The folder for jobs, models and known speakers.'),
+  // Checked by ApiKeys, since an error here would repeat the value.
+  api_keys: z.string().optional().describe('key or owner:key, with commas between them. Safer as a variable.'),
+  rate_limit: integerField(1, 1e9).default(60_000).describe('Requests a minute for each owner.'),
+  workers: integerField(1, 256)
+    .default(Math.min(Math.ceil(CORES), MOST_DEFAULT_WORKERS))
+    .describe('Threads for live sessions, and also the jobs that run at once.'),
+  max_sessions: integerField(1, 1e6).default(2000).describe('Live sessions past which a new one is refused.'),
+  max_load: numberField(0.01, 100)
+    .default(0.78)
+    .describe('The load, 1 at saturation, past which a session is refused.'),
+  burst_sessions: integerField(1, 1e6)
+    .default(550)
+    .describe('Sessions that a worker is assumed to carry until their load shows.'),
+  idle_timeout: numberField(0.1, 86400)
+    .default(60)
+    .describe('Seconds without a message that close a session or an upload.'),
+  resume_window: numberField(0, 86400).default(60).describe('Seconds that a session waits for a lost client.'),
+  session_retention: numberField(0.1, 1e9).default(86400).describe("Seconds that a finished session's result is kept."),
+  shutdown_grace: numberField(0, 86400)
+    .optional()
+    .describe('Seconds that sessions may go on after SIGTERM; by default 5, or 3600 in a cluster.'),
+  max_upload_bytes: integerField(1, 1e13).default(16e9).describe('The largest recording.'),
+  max_queued_jobs: integerField(1, 1e6).default(100_000).describe('Waiting jobs for each owner.'),
+  job_retention: numberField(0.1, 1e9)
+    .default(7 * 86400)
+    .describe('Seconds that a finished job is kept.'),
+  webhook_allowed_addresses: textField(65536)
+    .refine((list) => listed(list).every(isAddressOrRange), {
+      error: 'must be IP addresses or ranges such as 10.0.0.0/8, with commas between them',
+    })
+    .optional()
+    .describe('Private addresses or ranges that webhooks may call, with commas between them.'),
+  allowed_origins: textField(65536)
+    .refine((list) => !listedOrigins(listed(list)).includes(undefined), {
+      error: 'must be origins such as https://app.example.com, with commas between them',
+    })
+    .optional()
+    .describe('Web pages that may connect, with commas between them; * for any.'),
+  // The secrets among these are checked with the rest of the cluster's, since an error here would repeat the value.
+  database_url: z
+    .string()
+    .optional()
+    .describe("A cluster's PostgreSQL, in place of the data folder. Safer as a variable."),
+  audio_dir: textField(4096).optional().describe("A folder that all of a cluster's nodes share, for audio."),
+  s3_url: z
+    .string()
+    .optional()
+    .describe('Or a bucket for it: https://BUCKET.s3.REGION.amazonaws.com, http://HOST/BUCKET.'),
+  s3_prefix: textField(256)
+    .regex(/^[\w-][\w./-]*$/, { error: 'must be a path such as whospoke/audio' })
+    .optional()
+    .describe('The folder within the bucket.'),
+  s3_region: textField(64).default('us-east-1').describe("The bucket's region."),
+  s3_access_key_id: z.string().optional().describe('The id of a key to the bucket.'),
+  s3_secret_access_key: z.string().optional().describe("That key's secret. Safer as a variable."),
+  node_name: textField(63)
+    .regex(/^[a-z0-9-]*$/, { error: 'must be lower-case letters, digits and hyphens' })
+    .optional()
+    .describe("What a cluster's load balancer calls this node; by default the host's name."),
+  worker_timeout: numberField(1, 3600)
+    .default(15)
+    .describe("Seconds of silence after which a cluster node's work goes to another."),
+  log_level: choiceField(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The least to log.'),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+
+const { shape } = settingsSchema;
+
+/** Where a cluster keeps things. */
+export const storeSettingsSchema = settingsSchema.pick({
+  data_dir: true,
+  database_url: true,
+  audio_dir: true,
+  s3_url: true,
+  s3_prefix: true,
+  s3_region: true,
+  s3_access_key_id: true,
+  s3_secret_access_key: true,
+});
+
+export const workerSettingsSchema = z.strictObject({
+  host: shape.host,
+  port: integerField(0, 65535).default(8081).describe('The port for health and metrics; 0 for any free one.'),
+  api_keys: shape.api_keys,
+  workers: integerField(1, 256)
+    .default(Math.min(Math.ceil(CORES), 256))
+    .describe('The jobs that run at once.'),
+  ...storeSettingsSchema.shape,
+  data_dir: shape.data_dir.describe('The folder where audio from a bucket lies while it is read.'),
+  job_retention: shape.job_retention,
+  webhook_allowed_addresses: shape.webhook_allowed_addresses,
+  worker_timeout: shape.worker_timeout,
+  log_level: shape.log_level,
+});
+
+/**
+ * Settings from flags, then from `WHOSPOKE_*` variables, then their defaults. An empty variable is unset. A command
+ * that takes only `some` has its own defaults for those, and reads no other variable.
+ */
+export function resolveSettings(
+  flags: object,
+  env: NodeJS.ProcessEnv = {},
+  some: z.ZodObject = settingsSchema,
+): Settings {
+  const variables = Object.fromEntries(
+    Object.keys(some.shape).map((name) => [name, env[`WHOSPOKE_${name.toUpperCase()}`] || undefined]),
+  );
+  if (SERVICE_LINK.test(variables.port ?? '')) variables.port = undefined;
+  return parseFields(settingsSchema, parseFields(some, { ...variables, ...flags }));
+}
