@@ -3,10 +3,12 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
-import { optionsSchema, resolveOptions } from '../protocol/options.js';
+import { fileOptionsSchema, resolveOptions } from '../protocol/options.js';
+import { recogniserOf, recogniserSettingsSchema, recogniserVariables, required } from '../protocol/recogniser.js';
 import type { Result } from '../protocol/result.js';
 import { type ExportFormat, exportFormats, exportResult, exportTypes } from '../timeline/export.js';
 import { oneLine } from '../timeline/labels.js';
+import { missingWords } from '../transcription/faults.js';
 import { drawChart, screenOf } from './chart.js';
 import { addFlags, readFlags } from './flags.js';
 import { describePassedOver, type Input, listInputs } from './inputs.js';
@@ -28,12 +30,15 @@ export function diarizeCommand(): Command {
     )
     .option('--out <dir>', 'Write a file for each recording here, mirroring the input folders.')
     .option('--skip-existing', 'Pass over recordings whose result is already in --out.');
-  return addFlags(command, optionsSchema).action(async (names: string[], { format, out, skipExisting }: Flags) => {
+  addFlags(command, recogniserSettingsSchema);
+  return addFlags(command, fileOptionsSchema).action(async (names: string[], { format, out, skipExisting }: Flags) => {
     if (skipExisting && out === undefined) command.error('error: --skip-existing needs --out.');
-    const options = readFlags(command, optionsSchema);
+    const options = readFlags(command, fileOptionsSchema);
     const { loadModel } = await import('../models/load.js');
     const model = typeof options.model === 'string' ? await loadModel(options.model) : undefined;
     const resolved = resolveOptions(options, { batch: true, modelKind: model?.kind });
+    const settings = { ...recogniserVariables(process.env), ...readFlags(command, recogniserSettingsSchema) };
+    const recogniser = resolved.transcribe ? required(recogniserOf(settings)) : undefined;
 
     const { inputs, passedOver } = await listInputs(names);
     if (passedOver.length > 0) console.error(describePassedOver(passedOver));
@@ -44,7 +49,10 @@ export function diarizeCommand(): Command {
 
     /** What to print for one result, once it is saved. */
     async function deliver(input: Input, result: Result): Promise<string> {
-      const target = targetOf(input);
+      const lacksWords = missingWords(result) !== undefined;
+      if (lacksWords) process.exitCode = 1;
+      // Under another name, so that --skip-existing does not pass over the recording next time.
+      const target = targetOf(lacksWords ? { ...input, stem: `${input.stem}.no-words` } : input);
       const named = inputs.length > 1 && !target ? { file: input.path, ...result } : result;
       const text = exportResult(named, format, parse(input.path).name);
       if (target) await writeWhole(target, text);
@@ -55,7 +63,7 @@ export function diarizeCommand(): Command {
     const { diarizeAll } = await import('./diarize-all.js');
     // The long loops are in the kernels, and in a run of a few seconds V8 would spend more on inlining than it saves.
     setFlagsFromString('--max-inlined-bytecode-size=60');
-    await diarizeAll(pending, { options: resolved, model, deliver });
+    await diarizeAll(pending, { options: resolved, model, recogniser, deliver });
   });
 }
 

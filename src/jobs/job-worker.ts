@@ -1,9 +1,11 @@
 import type { BaseLogger } from 'pino';
 import { type ErrorCode, WhospokeError } from '../errors.js';
 import type { JobError } from '../protocol/jobs.js';
+import type { Recogniser } from '../protocol/recogniser.js';
 import type { JobOutcome, StartedJob } from '../store/job-records.js';
 import type { Resolver } from '../store/resolver.js';
 import type { Store } from '../store/store.js';
+import { missingWords } from '../transcription/faults.js';
 import { TaskCrash, type TaskRunner } from '../workers/task-runner.js';
 import { withUpload } from './upload-file.js';
 
@@ -15,6 +17,7 @@ const PAUSES: Partial<Record<ErrorCode, number[]>> = {
   decoder_stalled: PATIENT,
   // The audio is not where it was put, as when a shared folder is not mounted.
   not_found: PATIENT,
+  recogniser_unavailable: PATIENT,
   // Long enough for an upgrade of the package, and short enough to tell someone who never installed it.
   ffmpeg_missing: [1, 5, 30],
   worker_died: [1, 30],
@@ -31,27 +34,44 @@ export interface JobWorkerContext {
   store: Store;
   resolver: Resolver;
   runner: TaskRunner;
+  recogniser?: Recogniser;
 }
 
 /** One try at a job. Gives the time for the next if it needs one, and nothing if it is finished or erased. */
 export async function tryJob(
-  { id, owner, options, model, setbacks }: StartedJob,
+  { id, owner, options, attachment, model, setbacks }: StartedJob,
   signal: AbortSignal,
-  { log, store, resolver, runner }: JobWorkerContext,
+  { log, store, resolver, runner, recogniser }: JobWorkerContext,
 ): Promise<JobOutcome | number | undefined> {
   // Losing a report of progress loses nothing.
   const onProgress = (progress: number) => void store.jobs.recordProgress(id, progress).catch(() => {});
   const again = async (seconds: number, ...added: JobError[]) =>
     (await store.jobs.requeue(id, [...setbacks, ...added])) ? Date.now() + 1000 * seconds : undefined;
+  const pauseAfter = ({ code }: JobError) => PAUSES[code]?.at(setbacks.filter((past) => past.code === code).length);
   try {
+    if (options.transcribe && !recogniser) {
+      throw new WhospokeError('recogniser_unavailable', 'The node that took this job has no WHOSPOKE_ASR_URL.');
+    }
     const resources = await resolver.resources(owner, options, model);
+    if (attachment?.known.length) {
+      resources.known = attachment.known.map(({ name, direction, seconds }) => ({
+        name,
+        voiceprint: { direction: Float32Array.from(direction), seconds },
+      }));
+    }
+    const task = { options, resources, ...(options.transcribe && { recogniser, hints: attachment?.hints }) };
     const result = await withUpload(
       store.audio,
       id,
-      (path) => runner.run('diarize', { path, options, resources }, { signal, onProgress }),
+      (path) => runner.run('diarize', { path, ...task }, { signal, onProgress }),
       signal,
     );
-    return { status: 'succeeded', result };
+    const error = missingWords(result);
+    if (!error) return { status: 'succeeded', result };
+    log.error({ job: id, ...error }, 'the recogniser gave no words');
+    // A client that waits for the answer would rather hear of the fault, and try again itself.
+    const pause = attachment ? undefined : pauseAfter(error);
+    return pause === undefined ? { status: 'failed', error, result } : await again(pause, error);
   } catch (err) {
     if (signal.aborted) return again(0);
     if (err instanceof TaskCrash && err.wasToldToStop) return again(PAUSE_AFTER_STOP_SECONDS);
@@ -63,7 +83,7 @@ export async function tryJob(
     const { code, message } = err instanceof TaskCrash ? workerDied : err;
     const error = { code, message };
     if (PAUSES[code]) log.error({ job: id, err }, 'a try at a job failed');
-    const pause = PAUSES[code]?.at(setbacks.filter((setback) => setback.code === code).length);
+    const pause = pauseAfter(error);
     return pause === undefined ? { status: 'failed', error } : again(pause, error);
   }
 }

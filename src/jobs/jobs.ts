@@ -3,6 +3,9 @@ import { setMaxListeners } from 'node:events';
 import type { BaseLogger } from 'pino';
 import { WhospokeError } from '../errors.js';
 import { type Job, UNFINISHED } from '../protocol/jobs.js';
+import type { Options } from '../protocol/options.js';
+import { type Recogniser, required } from '../protocol/recogniser.js';
+import type { Result } from '../protocol/result.js';
 import type { Queue } from '../queue/queue.js';
 import { LONGEST_UPLOAD_HOURS } from '../store/audio-store.js';
 import { StoreUnavailable } from '../store/faults.js';
@@ -21,6 +24,8 @@ const SPARE_POLL_MILLISECONDS = 1000;
 const HOUR_SECONDS = 3600;
 /** Any turn serves any job that waits, so this many keep the workers busy until more are added. */
 const REQUEUE_LIMIT = 1000;
+/** How long the result of a job stays if the request that would have erased it has died with its server. */
+const UNCOLLECTED_SECONDS = 60;
 
 export interface JobsContext extends WebhooksContext {
   log: Pick<BaseLogger, 'info' | 'error'>;
@@ -31,6 +36,7 @@ export interface JobsContext extends WebhooksContext {
   /** How often to erase the jobs and sessions whose time is up. */
   expirySeconds: number;
   resolver: Resolver;
+  recogniser?: Recogniser;
   maxQueued: number;
   retentionSeconds: number;
   /** `work` is given for a job that succeeded. */
@@ -92,12 +98,18 @@ export class Jobs {
     await this.#upkeep.start();
   }
 
+  /** Throws if the options need something that this server is not set up with. */
+  assertCanRun({ transcribe }: Pick<Options, 'transcribe'>): void {
+    if (transcribe) required(this.context.recogniser);
+  }
+
   /** Makes a job of the audio that is stored under its id. If no new job comes of it, the audio is removed. */
   async submit({ idempotency, ...submission }: Submission): Promise<Job> {
     const { store, resolver, log, maxQueued, allowedAddresses } = this.context;
     const { id, owner, options, webhookUrl } = submission;
     let job: Job;
     try {
+      this.assertCanRun(options);
       if (webhookUrl) await assertAllowedTarget(webhookUrl, allowedAddresses);
       const { model } = await resolver.resources(owner, options);
       const content = JSON.stringify([idempotency?.audioDigest, options, webhookUrl]);
@@ -144,6 +156,27 @@ export class Jobs {
     } finally {
       clearTimeout(timer);
       over.abort();
+    }
+  }
+
+  /** Waits for a job's result, and erases the job however that ends. `signal` says that nobody waits any more. */
+  async collect(owner: string, id: string, signal: AbortSignal): Promise<Result> {
+    const erase = () => this.erase(owner, id).catch(() => {});
+    signal.addEventListener('abort', erase);
+    try {
+      for (;;) {
+        signal.throwIfAborted();
+        const { status, result, error } = await this.wait(owner, id, HOUR_SECONDS);
+        if (error) throw new WhospokeError(error.code, error.message);
+        if (result) return result;
+        if (status === 'canceled') throw new WhospokeError('no_result', `Job ${id} was canceled.`);
+        if (this.#closing.signal.aborted) {
+          throw new WhospokeError('shutting_down', 'The server is stopping. Send the request again.');
+        }
+      }
+    } finally {
+      signal.removeEventListener('abort', erase);
+      await erase();
     }
   }
 
@@ -197,7 +230,8 @@ export class Jobs {
       const startedAt = performance.now();
       const outcome = await tryJob(job, stop.signal, { ...this.context, runner: this.#runner });
       if (typeof outcome === 'number') return outcome;
-      if (outcome) await this.#finish(id, outcome, (performance.now() - startedAt) / 1000);
+      const seconds = (performance.now() - startedAt) / 1000;
+      if (outcome) await this.#finish(id, outcome, seconds, job.attachment && UNCOLLECTED_SECONDS);
       // Whoever finished or erased it may have failed before this step.
       else await this.#release(id);
       return undefined;
@@ -207,12 +241,17 @@ export class Jobs {
     }
   }
 
-  async #finish(id: string, outcome: JobOutcome, seconds = 0): Promise<void> {
-    const { store, log, retentionSeconds, onFinished } = this.context;
+  async #finish(
+    id: string,
+    outcome: JobOutcome,
+    seconds = 0,
+    retentionSeconds = this.context.retentionSeconds,
+  ): Promise<void> {
+    const { store, log, onFinished } = this.context;
     const job = await store.jobs.finish(id, outcome, retentionSeconds);
     if (!job) return;
     log.info({ job: id, status: job.status, code: job.error?.code }, 'job finished');
-    onFinished(job, 'result' in outcome ? { audioSeconds: outcome.result.duration, seconds } : undefined);
+    onFinished(job, outcome.status === 'succeeded' ? { audioSeconds: outcome.result.duration, seconds } : undefined);
     if (job.webhook) await this.webhooks.add(id);
     await this.#release(id);
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ErrorCode } from '../errors.js';
 import { choiceField, integerField, numberField, textField } from './fields.js';
-import { optionsSchema } from './options.js';
+import { fileOptionsSchema } from './options.js';
 import { resultSchema } from './result.js';
 
 const statusSchema = choiceField(['queued', 'running', 'succeeded', 'failed', 'canceled']);
@@ -18,7 +18,7 @@ export const submissionSchema = z.object({
     .describe('Gets the finished job, signed as Standard Webhooks specifies.'),
 });
 
-export const jobQuerySchema = z.strictObject({ ...submissionSchema.shape, ...optionsSchema.shape });
+export const jobQuerySchema = z.strictObject({ ...submissionSchema.shape, ...fileOptionsSchema.shape });
 
 export const jobFilterSchema = z.strictObject({
   status: statusSchema.optional().describe('Only jobs in this state.'),
@@ -60,7 +60,7 @@ export const jobSchema = z
       .optional(),
     last_error: errorSchema.optional().describe('Why an unfinished job needs another try.'),
     error: errorSchema.optional().describe('Why it failed.'),
-    result: resultSchema.optional(),
+    result: resultSchema.optional().describe('A job that failed only for want of the words has its speakers here.'),
   })
   .describe('A recording to diarize, and how far it has come.');
 

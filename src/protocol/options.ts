@@ -76,6 +76,18 @@ const telephonePaper = {
     .describe('Seeds the random choices of training.'),
 };
 
+const languageError = 'must be a code such as en or pt-BR';
+
+/** What a whole recording takes beside the options of its method. Without defaults, they show only where they are given. */
+const transcription = z.object({
+  transcribe: booleanField().optional().describe('Adds the words, from the recogniser at WHOSPOKE_ASR_URL.'),
+  language: z
+    .string({ error: languageError })
+    .regex(/^[a-z]{2,3}([-_][a-z\d]{2,8}){0,3}$/i, { error: languageError })
+    .optional()
+    .describe('The spoken language, such as en. Without it, the recogniser decides.'),
+});
+
 const tunedMethod = z.object({ ...common, ...pretrained, ...tuned, preset: z.enum(['tuned', 'accurate']) });
 
 /** The options that each method takes. */
@@ -99,6 +111,9 @@ const methods = {
 /** Every option of every method, for flags, query strings and the OpenAPI document. */
 export const optionsSchema = z.strictObject({ ...common, ...pretrained, ...tuned, ...openPaper, ...telephonePaper });
 
+export const fileOptionsSchema = z.strictObject({ ...optionsSchema.shape, ...transcription.shape });
+
+export type FileOptionsInput = z.input<typeof fileOptionsSchema>;
 /** Options as a user gives them. */
 export type OptionsInput = z.input<typeof optionsSchema>;
 /** A batch has no live options. */
@@ -113,7 +128,7 @@ export interface MethodOptions {
   'telephone-paper': TelephonePaperOptions;
 }
 /** The options of one method, with its defaults filled in. */
-export type Options = MethodOptions[MethodName];
+export type Options = MethodOptions[MethodName] & z.output<typeof transcription>;
 
 export function methodOf({ mode, preset }: Pick<Options, 'mode' | 'preset'>): MethodName {
   return preset === 'paper' ? `${mode}-paper` : 'tuned';
@@ -126,7 +141,31 @@ export interface OptionsContext {
 }
 
 /** Checks options and fills in defaults. One that is unknown, or belongs to another method, is an error. */
-export function resolveOptions(input: object, { batch = false, modelKind }: OptionsContext = {}): Options {
+export function resolveOptions(input: object, context: OptionsContext = {}): Options {
+  const { transcribe, language, ...rest }: Record<string, unknown> = { ...input };
+  const words = parseFields(transcription, { transcribe, language });
+  if (!context.batch && (words.transcribe || language)) {
+    const message =
+      `Option ${words.transcribe ? 'transcribe' : 'language'} applies only to recordings. Send the recording to ` +
+      "POST /jobs, or join a live recogniser's words with the client's captions.";
+    throw new WhospokeError('invalid_option', message);
+  }
+  if (language && !words.transcribe)
+    throw new WhospokeError('invalid_option', 'Option language needs transcribe=true.');
+  const options = resolveMethodOptions(rest, context);
+  return words.transcribe
+    ? { ...options, transcribe: true, ...(words.language && { language: words.language }) }
+    : options;
+}
+
+/** What options ask of a recogniser. Recognisers know a language without its region. */
+export function transcriptionOf(input: FileOptionsInput): { transcribe?: boolean; language?: string; split: boolean } {
+  const { transcribe, language, split_channels, channel_names } = parseFields(fileOptionsSchema, input);
+  const split = split_channels || Boolean(channel_names);
+  return { transcribe, language: language?.split(/[-_]/)[0].toLowerCase(), split };
+}
+
+function resolveMethodOptions(input: object, { batch = false, modelKind }: OptionsContext): Options {
   const chosen = Reflect.get(input, 'preset') ?? (modelKind && MODEL_KINDS[modelKind].preset);
   const given = parseFields(optionsSchema, { ...input, preset: chosen });
   const { mode, preset, split_channels, channel_names, ...counts } = given;

@@ -6,17 +6,19 @@ import { WhospokeError } from '../../errors.js';
 /** How long the rest of a refused body is read and dropped, so that a client that is still sending gets the answer. */
 const LINGER_MILLISECONDS = 10_000;
 const MAX_FIELDS = 64;
-const MAX_FIELD_BYTES = 8192;
+const FIELD_BYTES = { each: 8192, all: MAX_FIELDS * 8192 };
 const MAX_FILENAME_CHARACTERS = 255;
 
 export interface UploadLimits {
   maxBytes: number;
   /** A client that sends nothing for this long is cut off. */
   idleSeconds: number;
+  /** For a form whose fields hold more than options. */
+  fieldBytes?: typeof FIELD_BYTES;
 }
 
 export interface Upload {
-  /** The query's parameters and the form's fields. */
+  /** The query's parameters and the form's fields. Those that a form repeats as `name[]` are a list under `name`. */
   fields: Record<string, unknown>;
   filename?: string;
 }
@@ -51,9 +53,10 @@ export async function receiveUpload(
   const cutOff = setTimeout(() => request.raw.complete || request.raw.destroy(), 1000 * limits.idleSeconds);
   const saveChecked = (stream: Readable) => save(checked(stream, limits.maxBytes, () => cutOff.refresh()));
   try {
-    const formBytes = request.isMultipart() ? MAX_FIELDS * MAX_FIELD_BYTES : 0;
+    const { fieldBytes = FIELD_BYTES } = limits;
+    const formBytes = request.isMultipart() ? fieldBytes.all : 0;
     if (Number(request.headers['content-length']) > limits.maxBytes + formBytes) throw tooLarge(limits.maxBytes);
-    if (request.isMultipart()) return await receiveForm(request, saveChecked);
+    if (request.isMultipart()) return await receiveForm(request, fieldBytes, saveChecked);
     await saveChecked(request.raw);
     return { fields: { ...(request.query as object) } };
   } finally {
@@ -70,23 +73,33 @@ export async function receiveBytes(request: FastifyRequest, limits: UploadLimits
   return { ...upload, bytes: Buffer.concat(pieces) };
 }
 
-async function receiveForm(request: FastifyRequest, save: (file: Readable) => Promise<void>): Promise<Upload> {
+async function receiveForm(
+  request: FastifyRequest,
+  fieldBytes: typeof FIELD_BYTES,
+  save: (file: Readable) => Promise<void>,
+): Promise<Upload> {
   const fields = new Map<string, unknown>(Object.entries(request.query as object));
   let file: { filename?: string } | undefined;
+  let room = fieldBytes.all;
   const parts = request.parts({
     // The file's size is counted as it is read, the same way for a form and for a bare body.
-    limits: { fileSize: Infinity, parts: MAX_FIELDS, fieldSize: MAX_FIELD_BYTES },
+    limits: { fileSize: Infinity, parts: MAX_FIELDS, fieldSize: fieldBytes.each },
     isPartAFile: (name, _type, filename) => name === 'file' || filename !== undefined,
   });
   for await (const part of blamingTheClient(parts)) {
     const name = JSON.stringify(part.fieldname)?.slice(0, 80);
+    if (part.type === 'field') room -= String(part.value).length;
+    if (room < 0) throw invalid(`The form's fields are longer than ${fieldBytes.all} bytes together.`);
     if (part.type === 'file') {
       if (part.fieldname !== 'file') throw invalid(`The file must be in the form's field "file", not ${name}.`);
       if (file) throw invalid('The form has more than one file. Send each in a request of its own.');
       file = { filename: part.filename?.slice(0, MAX_FILENAME_CHARACTERS) || undefined };
       await save(part.file);
     } else if (part.valueTruncated) {
-      throw invalid(`The form's field ${name} is longer than ${MAX_FIELD_BYTES} bytes.`);
+      throw invalid(`The form's field ${name} is longer than ${fieldBytes.each} bytes.`);
+    } else if (part.fieldname?.endsWith('[]')) {
+      const list = part.fieldname.slice(0, -2);
+      fields.set(list, [fields.get(list) ?? [], part.value].flat());
     } else if (fields.has(part.fieldname) && fields.get(part.fieldname) !== part.value) {
       throw new WhospokeError('invalid_option', `Option ${name} is given twice, with different values.`);
     } else if (part.value !== '') {

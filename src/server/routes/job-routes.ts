@@ -61,7 +61,7 @@ export function addJobRoutes(app: App, { jobs, store, resolver, runner, limits }
       const { owner, grant } = request;
       const key = parseFields(uploadHeaders, request.headers)['idempotency-key'];
       // A mistake in the query is refused before the upload, unless the form may yet change what it means.
-      if (request.isMultipart()) parseFields(jobQuerySchema, request.query);
+      jobs.assertCanRun(parseFields(jobQuerySchema, request.query));
       const early = request.isMultipart() ? undefined : await resolver.job(request, request.query);
       // Or each try during an outage would leave its audio to be swept.
       if (store.isShared) await store.ping();
