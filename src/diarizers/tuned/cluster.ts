@@ -1,5 +1,5 @@
-import { dot, type Matrix, matrixOf, multiply, transposed } from '../../kernels/matrix.js';
-import { temporary, withTemporaries } from '../../kernels/runtime.js';
+import { dot, type Matrix, matrixOf } from '../../kernels/matrix.js';
+import { temporary } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
 
 /** A lighter cluster is next to nothing. */
@@ -58,26 +58,30 @@ export interface Probe {
 /** Some speech of one person, as the sum of its embeddings. Adapting it is adding to it. */
 export class Cluster extends Pool {
   /** The weight of it that lies in probes, and the sum of those that have been answered. */
-  probedWeight = 0;
+  askedWeight = 0;
   probed: Pool | undefined;
 
+  get probedWeight(): number {
+    return this.probed?.weight ?? 0;
+  }
+
   override clear(): this {
-    this.probedWeight = 0;
+    this.askedWeight = 0;
     this.probed?.clear();
     return super.clear();
   }
 
   /** Adds so much weight of a probe, or takes it away if the weight is negative. */
   addProbe({ embedding }: Probe, weight: number): void {
-    this.probedWeight += weight;
+    this.askedWeight += weight;
     if (!embedding) return;
     this.probed ??= new Pool(embedding.length);
     this.probed.add(embedding, 0, 1, weight);
   }
 
-  absorb({ sum, weight, probed, probedWeight }: Cluster): this {
+  absorb({ sum, weight, probed, askedWeight }: Cluster): this {
     this.add(sum, 0, weight);
-    this.probedWeight += probedWeight;
+    this.askedWeight += askedWeight;
     if (!probed) return this;
     this.probed ??= new Pool(probed.sum.length);
     this.probed.add(probed.sum, 0, probed.weight);
@@ -90,63 +94,29 @@ export function shortfall(weight: number, halfKnown: number): number {
   return Math.sqrt(1 + halfKnown / weight);
 }
 
-export interface Match {
-  /** The cosine that two clusters would have with endless speech from each: about 1 for one person. */
-  similarity: number;
-  cosine: number;
-}
-
-/** Nothing shows a spent cluster to differ from any other, so its similarity has no bound, and its cosine ranks it. */
-export function match(a: Cluster, b: Cluster, settings: Settings, cosine = dot(a.centroid, b.centroid)): Match {
-  if (Math.min(a.weight, b.weight) < SPENT_WEIGHT) return { similarity: Infinity, cosine };
-  const { halfKnownWhenPicked, probeHalfKnown, probeShare } = settings;
-  const similarity = cosine * shortfall(a.weight, halfKnownWhenPicked) * shortfall(b.weight, halfKnownWhenPicked);
-  if (!(a.probed && b.probed && Math.min(a.probed.weight, b.probed.weight) > SPENT_WEIGHT / 2))
-    return { similarity, cosine };
-  const probed =
-    dot(a.probed.centroid, b.probed.centroid) *
-    shortfall(a.probed.weight, probeHalfKnown) *
-    shortfall(b.probed.weight, probeHalfKnown);
-  return { similarity: similarity + probeShare * (probed - similarity), cosine };
-}
-
-/** Sorts the closest last. */
-export function byCloseness(a: Match, b: Match): number {
-  return a.similarity - b.similarity || a.cosine - b.cosine;
-}
-
-export type Pair<Kind> = Match & { earlier: Kind; later: Kind };
-
-export function closestPair<Kind extends Cluster>(clusters: readonly Kind[], settings: Settings): Pair<Kind> {
-  return withTemporaries(() => {
-    const centroids = centroidsOf(clusters);
-    const cosines = multiply(centroids, transposed(centroids));
-    let best = { earlier: clusters[0], later: clusters[0], similarity: -Infinity, cosine: -1 };
-    for (let later = 1; later < clusters.length; later++) {
-      for (let earlier = 0; earlier < later; earlier++) {
-        const found = match(clusters[earlier], clusters[later], settings, cosines[later * clusters.length + earlier]);
-        if (byCloseness(found, best) > 0) best = { earlier: clusters[earlier], later: clusters[later], ...found };
-      }
-    }
-    return best;
-  });
+interface Weights {
+  weight: number;
+  probedWeight: number;
 }
 
 /**
- * Agglomerative clustering: yields the closest pair for as long as it reaches the threshold for that many clusters, or
- * there are more than `most`. The caller merges each pair, which takes one of them out of `clusters`.
+ * About the cosine that two clusters would have with endless speech from each, which is near 1 for one person. Where both
+ * have been probed, the large speaker model has most of the say. `penalty` is taken from our own embedding's part.
  */
-export function* agglomerate<Kind extends Cluster>(
-  clusters: readonly Kind[],
-  threshold: (count: number) => number,
-  most: number,
-  settings: Settings,
-): Generator<Pair<Kind>> {
-  while (clusters.length > 1) {
-    const pair = closestPair(clusters, settings);
-    if (pair.similarity < threshold(clusters.length) && clusters.length <= most) return;
-    yield pair;
-  }
+export function similarityOf(a: Weights, b: Weights, cosine: number, probedCosine: number, settings: Settings, penalty = 0): number {
+  const { halfKnownWhenPicked, probeHalfKnown, probeShare, probeBias } = settings;
+  const raised = (weight: number, halfKnown: number): number => shortfall(Math.max(SPENT_WEIGHT, weight), halfKnown);
+  const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked) - penalty;
+  if (Math.min(a.probedWeight, b.probedWeight) < SPENT_WEIGHT / 2) return own;
+  const probed = probedCosine * raised(a.probedWeight, probeHalfKnown) * raised(b.probedWeight, probeHalfKnown);
+  return own + probeShare * (probed + probeBias - own);
+}
+
+/** The same of two clusters. Nothing shows a spent cluster to differ from any other. */
+export function match(a: Cluster, b: Cluster, settings: Settings): number {
+  if (Math.min(a.weight, b.weight) < SPENT_WEIGHT) return Infinity;
+  const probedCosine = a.probed && b.probed ? dot(a.probed.centroid, b.probed.centroid) : 0;
+  return similarityOf(a, b, dot(a.centroid, b.centroid), probedCosine, settings);
 }
 
 /** A row for each cluster, among the temporaries. */

@@ -1,9 +1,12 @@
+import type { Matrix } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
 import { Assignment, type Stretch } from './assignment.js';
-import { agglomerate, Cluster, match, type Probe, SPENT_WEIGHT } from './cluster.js';
+import { agglomerate, type Rule } from './agglomeration.js';
+import { Cluster, match, type Probe, SPENT_WEIGHT } from './cluster.js';
 import { resegment } from './resegmentation.js';
 import { latestSpeech, lesserHalf, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
+import { spreadOf } from './spread.js';
 import type { Speech } from './voice-activity.js';
 
 /** Each trial of a review takes its seed from the next of so many parts, so that one odd sound cannot take every trial. */
@@ -14,7 +17,7 @@ const CLOSING_ROUNDS = 6;
 
 /**
  * Online clustering: says whose each subsegment is. It spawns clusters from speech that fits none, merges those that
- * prove the same, and groups them into speakers. It needs no audio. Each step returns the speakers that it merged.
+ * prove the same, and groups them into speakers. It needs no audio. 
  */
 export class Clustering {
   readonly assignment: Assignment;
@@ -22,32 +25,36 @@ export class Clustering {
   readonly #mostClusters: number;
   /** Most trials fail, so the cluster is kept for the next. */
   #spare: Cluster;
+  /** As it was at the last review. */
+  #spread: Matrix | undefined;
+  /** Since the speakers were last grouped. */
+  #hasSpawned = false;
+  #hasHeard = false;
   #trials = 0;
   #reviews = 0;
 
   constructor(
     width: number,
-    headcount: Headcount,
+    private readonly headcount: Headcount,
     private readonly settings: Settings,
+    revise = true,
   ) {
     this.assignment = new Assignment(width, settings);
-    this.speakers = new Speakers(this.assignment.clusters, headcount, settings);
+    this.speakers = new Speakers(this.assignment, headcount, revise);
     this.#mostClusters = headcount.most === 1 ? 1 : 8 + Math.ceil(1.2 * headcount.most);
     this.#spare = new Cluster(width);
   }
 
   /** Takes the newest speech, and assigns it with the help of the last few seconds. */
-  add(speech: Speech): Merge[] {
+  add(speech: Speech): void {
     const { assignment, settings } = this;
     assignment.extend(speech);
     const last = speech.subsegments.at(-1);
-    if (!last) return [];
+    if (!last) return;
+    this.#hasHeard = true;
     const recent = assignment.since(last.end - settings.recentSeconds);
     assignment.decode(recent);
     this.#trySpawn(() => latestSpeech(assignment, recent, this.#spare), recent);
-    const { cluster } = assignment.subsegments[recent.end - 1];
-    if (cluster.weight < settings.youngWeight) this.speakers.regroup(cluster);
-    return this.speakers.takeMerges();
   }
 
   /** Takes the answer to a probe of the speech since `time`. Speech that is unlike the rest of its cluster starts another. */
@@ -58,16 +65,15 @@ export class Clustering {
     const before = parts.map(({ first }) => assignment.subsegments[first].cluster);
     const candidate = this.#spare.clear();
     for (const { first } of parts) assignment.assign(first, [candidate]);
-    if (assignment.clusters.some((cluster) => match(cluster, candidate, settings).similarity > settings.sameProbe)) {
+    if (assignment.clusters.some((cluster) => match(cluster, candidate, settings) > settings.sameProbe)) {
       for (const [index, { first }] of parts.entries()) assignment.assign(first, [before[index]]);
       return;
     }
-    assignment.clusters.push(candidate);
-    this.#spare = new Cluster(assignment.width);
+    this.#keepSpare();
   }
 
   /** Goes over the speech since `time` with what is known now. */
-  review(time: number): Merge[] {
+  review(time: number): void {
     const { assignment, settings } = this;
     const field = assignment.since(time);
     const length = field.end - field.first;
@@ -83,24 +89,33 @@ export class Clustering {
     const last = assignment.subsegments.at(-1);
     if (last && ++this.#reviews % settings.reviewsPerHalving === 0)
       this.#trySpawn(() => lesserHalf(assignment, last.cluster, field), field);
-    this.speakers.regroup();
-    return this.speakers.takeMerges();
+    this.#spread = undefined;
   }
 
-  /** Goes over the speech since `time` for the last time, pausing between steps, and finds `count` speakers if given. */
-  *conclude(time: number, count?: number): Generator<undefined, Merge[]> {
+  /** Brings the speakers up to date with the clusters, if any is new or young, or after a review. */
+  regroup(): Merge[] {
+    const { assignment, speakers, settings } = this;
+    const isYoung = (assignment.subsegments.at(-1)?.cluster.weight ?? 0) < settings.youngWeight;
+    if (!this.#spread || this.#hasSpawned || (this.#hasHeard && isYoung)) {
+      this.#spread ??= spreadOf(assignment, { first: 0, end: assignment.subsegments.length });
+      speakers.regroup(this.#spread, settings.steadiness);
+    }
+    this.#hasSpawned = this.#hasHeard = false;
+    return speakers.takeMerges();
+  }
+
+  /** Goes over the speech since `time` for the last time, pausing between steps. It may `makeUp` the least count. */
+  *conclude(time: number, makeUp: boolean): Generator<undefined, Merge[]> {
     const { assignment, speakers } = this;
     const field = assignment.since(time);
     assignment.discountMurmur(field);
     yield* this.#converge(field);
-    // The second time lets the other clusters of a new speaker follow the first.
-    for (let round = 0; round < 2; round++) speakers.regroup();
-    speakers.dismissSlight();
-    if (count) yield* this.#makeUp(count, time);
+    speakers.regroup(spreadOf(assignment, field), 0);
+    if (makeUp) yield* this.#makeUp(this.headcount.least, time);
     return speakers.takeMerges();
   }
 
-  /** Divides the speech since `time` until `count` speakers have turns, or there is none to spare. */
+  /** Sets the speech that fits worst apart until `count` speakers have turns, or there is none to spare. */
   *#makeUp(count: number, time: number): Generator<undefined, void> {
     const { assignment, speakers } = this;
     const field = assignment.since(time);
@@ -112,17 +127,16 @@ export class Clustering {
           speaker.weight,
         ) > SPENT_WEIGHT,
     );
-    for (let tries = 0; tries < 4 * count; tries++) {
+    for (let tries = 0; count > 1 && tries < 4 * count; tries++) {
       const turns = resegment(this, time, false).filter(({ end }) => end > time);
       if (new Set([...spokeEarlier, ...turns.map(({ speaker }) => speaker)]).size >= count) return;
-      if (!speakers.divide(new Set(held.map(({ cluster }) => cluster)))) {
-        // A seed with next to no weight might lie in a sound that makes no turn.
-        const [seed] = [1, 1 / 5].flatMap((share) => worstFit(assignment, field, this.#spare, share));
-        if (!seed) return;
-        const cluster = new Cluster(assignment.width);
-        assignment.clusters.push(cluster);
-        assignment.assign(seed.first, Array(seed.end - seed.first).fill(cluster));
-      }
+      // A seed with next to no weight might lie in a sound that makes no turn.
+      const [seed] = [1, 1 / 5].flatMap((share) => worstFit(assignment, field, this.#spare, share));
+      if (!seed) return;
+      const cluster = new Cluster(assignment.width);
+      assignment.clusters.push(cluster);
+      assignment.assign(seed.first, Array(seed.end - seed.first).fill(cluster));
+      speakers.add(cluster);
       yield;
     }
   }
@@ -145,14 +159,19 @@ export class Clustering {
     for (let round = 0; round < TRIAL_ROUNDS && candidate.weight > settings.seedWeight / 2; round++)
       if (!assignment.decode(field, rivals)) break;
     const isLike = (cluster: Cluster): boolean =>
-      match(cluster, candidate, settings).similarity > settings.sameCluster - settings.spawnMargin;
+      match(cluster, candidate, settings) > settings.sameCluster - settings.spawnMargin;
     if (candidate.weight < settings.seedWeight || assignment.clusters.some(isLike)) {
       assignment.assign(field.first, before);
       return;
     }
-    assignment.clusters.push(candidate);
-    this.#spare = new Cluster(assignment.width);
+    this.#keepSpare();
     this.#mergeClusters();
+  }
+
+  #keepSpare(): void {
+    this.assignment.clusters.push(this.#spare);
+    this.#spare = new Cluster(this.assignment.width);
+    this.#hasSpawned = true;
   }
 
   /** Returns whether any were the same. */
@@ -160,9 +179,12 @@ export class Clustering {
     const { assignment, settings } = this;
     const { clusters } = assignment;
     const { length } = clusters;
-    for (const { earlier, later } of agglomerate(clusters, () => settings.sameCluster, this.#mostClusters, settings)) {
-      assignment.merge(later, earlier);
-      this.speakers.unite(later, earlier);
+    const isSame: Rule = ({ similarity }, count) => similarity + (count > this.#mostClusters ? 10 : -settings.sameCluster);
+    for (const [earliest, ...others] of agglomerate(clusters, [isSame], settings)) {
+      for (const other of others) {
+        assignment.merge(other, earliest);
+        this.speakers.unite(other, earliest);
+      }
     }
     return clusters.length < length;
   }

@@ -23,10 +23,11 @@ export class LiveMethod extends TunedMethod {
     const { detector, reporter, blockSeconds } = this;
     const now = ++this.#blocks * blockSeconds;
     this.hear(samples);
-    if (this.#blocks % Math.round(REVIEW_SECONDS / blockSeconds) === 0) {
-      const horizon = roundToMilliseconds(now - HORIZON_SECONDS);
-      this.settle(horizon, this.review(horizon));
-    }
+    const horizon = roundToMilliseconds(now - HORIZON_SECONDS);
+    const isReviewDue = this.#blocks % Math.round(REVIEW_SECONDS / blockSeconds) === 0;
+    const changed = isReviewDue && this.review(horizon);
+    reporter.merge(this.clustering.regroup());
+    if (isReviewDue) this.settle(horizon, changed);
     // Labels must stay within the latency of the audio until the next block is whole.
     const to = roundToMilliseconds(Math.min(detector.heardTo, now + blockSeconds - this.#latency));
     reporter.extend(this.turnsFrom(reporter.sentTo), to);

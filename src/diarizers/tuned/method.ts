@@ -11,6 +11,7 @@ import { Clustering } from './clustering.js';
 import { type FrontEnd, NetworkFrontEnd } from './front-end.js';
 import { Reporter } from './reporter.js';
 import { CONTEXT_SECONDS, resegment, type Turn } from './resegmentation.js';
+import type { Headcount } from './speakers.js';
 import { TraitReader } from './traits.js';
 import { VoiceActivityDetector } from './voice-activity.js';
 
@@ -26,6 +27,15 @@ export interface TunedContext {
   frontEnd?: FrontEnd;
   /** With these, the method is the accurate preset. */
   networks?: PretrainedNetworks;
+}
+
+/** A call is expected to have two parties, though a menu or a transfer may add more. One side of it has one. */
+function headcountOf(options: TunedOptions, ownChannel: boolean): Headcount {
+  const { mode, speakers, min_speakers = 1, max_speakers, channel_names } = options;
+  const isOnePerson = ownChannel && (mode === 'telephone' || channel_names !== undefined);
+  const least = speakers ?? min_speakers;
+  const most = speakers ?? max_speakers ?? (isOnePerson ? least : MAX_SPEAKERS);
+  return { least, expected: Math.min(most, Math.max(least, mode === 'telephone' && !isOnePerson ? 2 : 1)), most };
 }
 
 /** The stages of the tuned preset. `LiveMethod` and `BatchMethod` say when each of them runs. */
@@ -50,21 +60,15 @@ export abstract class TunedMethod implements Method {
     readonly blockSeconds: number,
     batch: boolean,
   ) {
-    const { mode, speakers, max_speakers, revise = true, gender, channel_names } = options;
-    const isOnePerson = ownChannel && (mode === 'telephone' || channel_names !== undefined);
-    const assumed = isOnePerson ? 1 : mode === 'telephone' ? 2 : undefined;
-    const most = speakers ?? max_speakers ?? assumed ?? MAX_SPEAKERS;
+    const { revise = true, gender } = options;
+    const headcount = headcountOf(options, ownChannel);
     this.modelId = model.id;
     this.#frontEnd = frontEnd;
     this.refiner = networks && new Refiner(networks, model.settings, blockSeconds, batch);
     this.detector = new VoiceActivityDetector(model, this.refiner?.segmentation);
-    this.clustering = new Clustering(
-      model.embedding.width,
-      { expected: speakers ?? assumed ?? 1, most },
-      model.settings,
-    );
+    this.clustering = new Clustering(model.embedding.width, headcount, model.settings, revise);
     this.#traits = new TraitReader(gender ? model.maleness : undefined, known, model.settings);
-    this.reporter = new Reporter(revise, most, (speaker) => this.#traits.read(speaker));
+    this.reporter = new Reporter(revise, headcount.most, (speaker) => this.#traits.read(speaker));
   }
 
   get busy(): boolean {
@@ -108,14 +112,14 @@ export abstract class TunedMethod implements Method {
   protected hear(samples: Float32Array): void {
     const rows = this.#frontEnd.push(samples);
     const speech = this.detector.push(this.refiner?.push(samples, rows) ?? rows);
-    this.reporter.merge(this.clustering.add(speech));
+    this.clustering.add(speech);
     this.#heard ||= speech.subsegments.length > 0;
   }
 
   /** Goes over the speech since `horizon` if there is anything new, and returns whether there was. */
   protected review(horizon: number): boolean {
     if (!this.#heard) return false;
-    this.reporter.merge(this.clustering.review(horizon));
+    this.clustering.review(horizon);
     this.#heard = this.refiner?.probe(this.clustering) ?? false;
     return true;
   }
@@ -151,12 +155,14 @@ export abstract class TunedMethod implements Method {
   /** Goes over all that is held, and sends the labels up to `to` for good. */
   protected *conclude(to: number, last: boolean): Generator<undefined, void> {
     const { reporter } = this;
-    const { revise = true, speakers } = this.options;
+    const { revise = true } = this.options;
     const from = revise ? reporter.settledTo : to - HORIZON_SECONDS;
-    reporter.merge(yield* this.clustering.conclude(from, last && revise ? speakers : undefined));
+    reporter.merge(yield* this.clustering.conclude(from, last && revise));
     const turns = this.turnsFrom(reporter.sentTo);
     this.settle(to, true);
     reporter.extend(turns, to);
-    if (last) this.phase = 'finished';
+    if (!last) return;
+    reporter.giveUpVacant(Infinity);
+    this.phase = 'finished';
   }
 }

@@ -12,9 +12,11 @@ export class Reporter {
   readonly #events: MethodEvent[] = [];
   /** The announced speakers' numbers, and the traits announced with them. */
   readonly #announced = new Map<Speaker, { number: number; traits: Traits }>();
+  /** The numbers that have labels before `settledTo`. */
+  readonly #settled = new Set<string>();
   #numbers = 0;
-  /** Numbers whose speaker proved to be another, in a stream that may not say so. */
-  readonly #vacant: number[] = [];
+  /** Numbers whose speaker proved to be another, and which a newcomer may take. The lowest is first. */
+  readonly #vacant: { number: number; into: Speaker; since: number }[] = [];
   /** What was sent from `settledTo` on, with numbers for speakers. */
   readonly #sent = new Timeline();
 
@@ -65,29 +67,53 @@ export class Reporter {
   /** Nothing before `time` will be corrected. The next range says so. */
   settle(time: number): void {
     this.settledTo = Math.max(this.settledTo, time);
+    for (const { speaker } of this.#sent.segments(0, this.settledTo)) this.#settled.add(speaker);
     this.#sent.replace(0, this.settledTo, []);
+    this.giveUpVacant(this.settledTo);
+  }
+
+  /** Announces the merges that were held back before `time`, since nobody has come to take their numbers. */
+  giveUpVacant(time: number): void {
+    for (const vacant of this.revise ? this.#vacant.filter(({ since }) => since < time) : []) {
+      this.#vacant.splice(this.#vacant.indexOf(vacant), 1);
+      const kept = this.#announced.get(vacant.into);
+      if (kept) this.#announceMerge(vacant.number, kept.number);
+    }
   }
 
   merge(merges: Merge[]): void {
     for (const merge of merges) this.#merge(merge);
   }
 
+  /**
+   * While all of a number's labels can still be corrected, its merge is held back and it waits for the next newcomer,
+   * who is most often the same person again. Ids therefore do not climb as the clustering changes its mind.
+   */
   #merge({ speaker, into }: Merge): void {
-    const [gone, kept] = [speaker, into].map((each) => this.#announced.get(each));
-    if (!gone) return;
+    for (const vacant of this.#vacant) if (vacant.into === speaker) vacant.into = into;
+    const both = [speaker, into].flatMap((each) => this.#announced.get(each) ?? []);
+    const [kept, gone] = both.sort((a, b) => a.number - b.number);
     this.#announced.delete(speaker);
-    if (!kept) {
-      this.#announced.set(into, gone);
-    } else if (this.revise) {
-      this.#sent.rename(String(gone.number), String(kept.number));
-      this.#events.push({ type: 'merge', speaker: gone.number, into: kept.number });
+    if (kept) this.#announced.set(into, kept);
+    if (!gone) return;
+    if (this.#settled.has(String(gone.number))) {
+      this.#announceMerge(gone.number, kept.number);
     } else {
-      this.#vacant.push(gone.number);
+      this.#vacant.push({ number: gone.number, into, since: this.sentTo });
+      this.#vacant.sort((a, b) => a.number - b.number);
     }
+  }
+
+  #announceMerge(gone: number, kept: number): void {
+    this.#sent.rename(String(gone), String(kept));
+    if (this.#settled.has(String(gone))) this.#settled.add(String(kept));
+    this.#events.push({ type: 'merge', speaker: gone, into: kept });
   }
 
   speakerNumbered(number: number): Speaker {
     for (const [speaker, announced] of this.#announced) if (announced.number === number) return speaker;
+    const vacant = this.#vacant.find((each) => each.number === number);
+    if (vacant) return vacant.into;
     throw new WhospokeError('unknown_speaker', 'That speaker has proved to be another, who has taken their place.');
   }
 
@@ -124,8 +150,9 @@ export class Reporter {
   #numberOf(speaker: Speaker): number {
     const known = this.#announced.get(speaker);
     if (known) return known.number;
-    // Without merges, only passing a vacant number on keeps the result within the most speakers.
-    const number = (this.#numbers >= this.mostSpeakers ? this.#vacant.pop() : undefined) ?? this.#numbers++;
+    // Where labels are final, a number is passed on only to keep the result within the most speakers.
+    const mayPassOn = this.revise || this.#numbers >= this.mostSpeakers;
+    const number = (mayPassOn ? this.#vacant.shift()?.number : undefined) ?? this.#numbers++;
     const traits = this.traitsOf(speaker);
     this.#announced.set(speaker, { number, traits });
     this.#events.push({ type: 'speaker', speaker: number, traits });

@@ -5,7 +5,7 @@ import { Cluster, match } from './cluster.js';
 
 // The ways to pick speech that may be someone new. `spare` is a cluster to work in.
 
-/** A cluster is halved in pieces of this weight, which also end at a pause. */
+/** A piece has about this weight, unless a pause ends it. */
 const PIECE_WEIGHT = 1.5;
 const PIECE_PAUSE_SECONDS = 0.5;
 const POWER_ROUNDS = 8;
@@ -19,7 +19,7 @@ export function latestSpeech(assignment: Assignment, field: Stretch, spare: Clus
   const latest = assignment.sumInto(spare, seed);
   const plainly = settings.sameCluster + settings.plainlyKnownMargin;
   const known = clusters.some(
-    (one) => one.weight > 8 * latest.weight && match(one, latest, settings).similarity > plainly,
+    (one) => one.weight > 8 * latest.weight && match(one, latest, settings) > plainly,
   );
   return known ? [] : [seed];
 }
@@ -57,7 +57,7 @@ export function worstFit(assignment: Assignment, field: Stretch, spare: Cluster,
  */
 export function lesserHalf(assignment: Assignment, cluster: Cluster, field: Stretch): Stretch[] {
   const { width } = assignment;
-  const pieces = piecesOf(assignment, cluster, field);
+  const pieces = piecesOf(assignment, field).filter((piece) => piece.cluster === cluster);
   if (pieces.length < 4) return [];
   return withTemporaries(() => {
     const spare = new Cluster(width);
@@ -80,21 +80,23 @@ export function lesserHalf(assignment: Assignment, cluster: Cluster, field: Stre
   });
 }
 
-function piecesOf({ subsegments }: Assignment, cluster: Cluster, field: Stretch): (Stretch & { weight: number })[] {
-  const pieces: (Stretch & { weight: number })[] = [];
+type Piece = Stretch & { weight: number; cluster: Cluster };
+
+/** Cuts a stretch into short pieces of one cluster each. */
+export function piecesOf({ subsegments }: Assignment, field: Stretch): Piece[] {
+  const pieces: Piece[] = [];
   for (let index = field.first; index < field.end; index++) {
     const one = subsegments[index];
-    if (one.cluster !== cluster) continue;
     const last = pieces.at(-1);
     if (
-      last?.end === index &&
+      last?.cluster === one.cluster &&
       last.weight < PIECE_WEIGHT &&
       one.start - subsegments[index - 1].end < PIECE_PAUSE_SECONDS
     ) {
       last.end++;
       last.weight += one.weight;
     } else {
-      pieces.push({ first: index, end: index + 1, weight: one.weight });
+      pieces.push({ first: index, end: index + 1, weight: one.weight, cluster: one.cluster });
     }
   }
   return pieces.filter(({ weight }) => weight > PIECE_WEIGHT / 10);

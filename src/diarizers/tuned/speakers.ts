@@ -1,26 +1,19 @@
+import type { Matrix } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
-import { agglomerate, byCloseness, Cluster, closestPair, type Match, match } from './cluster.js';
+import { agglomerate, type Pair, type Rule } from './agglomeration.js';
+import type { Assignment } from './assignment.js';
+import { Cluster } from './cluster.js';
 
 export interface Headcount {
-  /** How many people the caller takes there to be. */
+  /** So many people certainly speak. */
+  least: number;
+  /** How many the caller takes there to be. */
   expected: number;
   most: number;
 }
 
 /** One person: the sum of their clusters. */
-export class Speaker extends Cluster {
-  clusters: Cluster[] = [];
-
-  /** The heaviest cluster. It never leaves, so that a speaker who proves to be two changes the fewest labels. */
-  get main(): Cluster {
-    return this.clusters.reduce((a, b) => (b.weight > a.weight ? b : a));
-  }
-
-  refresh(): void {
-    this.clear();
-    for (const cluster of this.clusters) this.absorb(cluster);
-  }
-}
+export class Speaker extends Cluster {}
 
 /** A speaker proved to be an earlier one. */
 export interface Merge {
@@ -28,23 +21,28 @@ export interface Merge {
   into: Speaker;
 }
 
+/** When a speaker proves to be two, the one who first said this much of it stays that speaker. */
+const CLAIMING_WEIGHT = 1;
+
 /**
- * Groups clusters into speakers. A cluster that is not yet known to be someone new is labelled as the closest speaker,
- * but its speech is kept apart, so that the question stays open and nobody's centroid takes in another's speech.
+ * Groups clusters into speakers. Every grouping starts afresh from the clusters, so that no mistake is final, and each
+ * group then becomes the speaker that it continues.
  */
 export class Speakers {
   /** In order of creation. */
   readonly all: Speaker[] = [];
-  readonly #owners = new Map<Cluster, Speaker>();
+  readonly #owners = new WeakMap<Cluster, Speaker>();
   readonly #merges: Merge[] = [];
+  readonly #settings: Settings;
 
-  /** `clusters` is the assignment's own list. */
+  /** Unless labels may be revised, the larger part of a divided speaker stays that speaker. */
   constructor(
-    private readonly clusters: readonly Cluster[],
+    private readonly assignment: Assignment,
     private readonly headcount: Headcount,
-    private readonly settings: Settings,
+    private readonly revise = true,
   ) {
-    this.#move(clusters[0], this.#create());
+    this.#settings = assignment.settings;
+    this.add(assignment.clusters[0]);
   }
 
   /** The merges since the last call. */
@@ -52,115 +50,87 @@ export class Speakers {
     return this.#merges.splice(0);
   }
 
-  /** A new cluster starts with the closest speaker. */
+  /** A cluster that has not been grouped yet goes with the first speaker. */
   of(cluster: Cluster): Speaker {
-    return this.#owners.get(cluster) ?? this.#move(cluster, this.#closest(cluster).speaker);
+    return this.#owners.get(cluster) ?? this.all[0];
   }
 
-  /** Two clusters have become one. So have their speakers, if that was all that one of them had. */
+  /** Makes a speaker of a cluster, whatever the evidence. */
+  add(cluster: Cluster): void {
+    const speaker = new Speaker(cluster.sum.length).absorb(cluster);
+    this.all.push(speaker);
+    this.#owners.set(cluster, speaker);
+  }
+
+  /** Two clusters have become one. So have their speakers, if that was all that the first one had. */
   unite(cluster: Cluster, into: Cluster): void {
-    const owner = this.#owners.get(cluster);
-    if (!owner) return;
-    const other = this.of(into);
-    this.#release(cluster);
-    if (owner.clusters.length === 0) this.#merge(owner, other);
+    const [owner, other] = [cluster, into].map((each) => this.#owners.get(each));
+    if (!owner || owner === other) return;
+    if (!other) this.#owners.set(into, owner);
+    else if (!this.assignment.clusters.some((each) => this.#owners.get(each) === owner)) this.#merge(owner, other);
   }
 
-  /** Judges one cluster again, or all of them and then the speakers too. */
-  regroup(only?: Cluster): void {
-    const { all, headcount, settings } = this;
-    for (const cluster of only ? [only] : this.clusters) this.of(cluster);
-    for (const speaker of only ? [this.of(only)] : all) speaker.refresh();
-    const { length } = all;
-    for (const cluster of only ? [only] : this.clusters) this.#judge(cluster);
-    if (only && all.length === length) return;
-    for (const { earlier, later } of agglomerate(all, (count) => this.#rule(count).same, headcount.most, settings))
-      this.#merge(later, earlier);
+  /** `steadiness` favours the present speakers by so much similarity, which keeps live labels from flickering. */
+  regroup(spread: Matrix, steadiness: number): void {
+    const { least, expected, most } = this.headcount;
+    const settings = this.#settings;
+    const lead: Rule = ({ similarity, lighter, heavier, leaders }, count) => {
+      // The more someone has said, the more odd stretches they have had the chance to say.
+      const doubt = Math.sqrt(Math.log(1 + heavier / lighter) * (1 / lighter + 1 / settings.surestWeight));
+      const steady = this.#owners.has(leaders[1]) && this.of(leaders[0]) !== this.of(leaders[1]) ? -1 : 1;
+      const known = similarity + steady * steadiness;
+      if (count <= least) return known + settings.expectedNewcomerMargin * doubt - settings.sameCountedSpeaker;
+      if (count <= expected) return known + settings.expectedNewcomerMargin * doubt - settings.sameExpectedSpeaker;
+      return known + settings.newcomerMargin * doubt - settings.sameSpeaker + (expected > 1 ? settings.extraParty : 0);
+    };
+    const isSlight = ({ lighter, similarity }: Pair, count: number): boolean =>
+      lighter < settings.leastSpeakerWeight && (count > expected || similarity > settings.plainlyAnother);
+    // These rules pass a pair however unlike it is, and only choose the best.
+    const slight: Rule = (pair, count) => (isSlight(pair, count) ? 10 + pair.similarity : 0);
+    const surplus: Rule = (pair, count) => (count > most ? 10 + lead(pair, count) : 0);
+    this.#follow(agglomerate(this.assignment.clusters, [lead, slight, surplus], settings, spread));
   }
 
-  /** At the end, too little speech makes no speaker. */
-  dismissSlight(): void {
-    const { all, settings } = this;
-    for (const speaker of all.toReversed()) {
-      if (speaker.weight >= settings.leastSpeakerWeight || all.length === 1) continue;
-      const closest = this.#closest(
-        speaker,
-        all.filter((other) => other !== speaker),
-      );
-      if (all.length > this.headcount.expected || closest.similarity > settings.plainlyAnother)
-        this.#merge(speaker, closest.speaker);
+  #follow(groups: Cluster[][]): void {
+    const heirs = new Map(this.all.map((speaker) => [speaker, this.#heirOf(speaker, groups)]));
+    for (const group of groups) {
+      const [first, ...others] = this.all.filter((speaker) => heirs.get(speaker) === group);
+      const speaker = first ?? this.all[this.all.push(new Speaker(this.assignment.width)) - 1];
+      for (const other of others) this.#merge(other, speaker);
+      speaker.clear();
+      for (const cluster of group) this.#owners.set(cluster, speaker.absorb(cluster));
     }
   }
 
-  /** Makes a speaker of the cluster that is least like its own, whatever the evidence. False if none can be spared. */
-  divide(among: ReadonlySet<Cluster>): boolean {
-    const [least] = [...among]
-      .filter((cluster) => this.of(cluster).main !== cluster)
-      .map((cluster) => ({ cluster, ...match(cluster, this.of(cluster).main, this.settings) }))
-      .sort(byCloseness);
-    if (least) this.#move(least.cluster, this.#create());
-    return least !== undefined;
-  }
-
-  /** Compares a cluster with everyone, its own speaker included but without it. */
-  #judge(cluster: Cluster): void {
-    const { all } = this;
-    const owner = this.of(cluster);
-    if (owner.main === cluster) return;
-    owner.add(cluster.sum, 0, cluster.weight, -1);
-    const closest = this.#closest(cluster);
-    owner.add(cluster.sum, 0, cluster.weight);
-    const { same, margin, leastWeight } = this.#rule(all.length + 1);
-    // With no room for another speaker, a newcomer must be less similar than the two who would then be merged.
-    const rivalry = all.length >= this.headcount.most ? closestPair(all, this.settings).similarity : Infinity;
-    // The more someone has said, the more odd stretches they have had the chance to say.
-    const chances = Math.log(1 + closest.speaker.weight / cluster.weight);
-    const limit = Math.min(same, rivalry) - margin * Math.sqrt(chances / cluster.weight);
-    if (cluster.weight >= leastWeight && closest.similarity < limit) this.#move(cluster, this.#create());
-    else if (closest.speaker !== owner) this.#move(cluster, closest.speaker);
-  }
-
-  /** What it takes for there to be `count` speakers. */
-  #rule(count: number): { same: number; margin: number; leastWeight: number } {
-    const { settings } = this;
-    return count <= this.headcount.expected
-      ? { same: settings.sameExpectedSpeaker, margin: settings.expectedNewcomerMargin, leastWeight: 0 }
-      : { same: settings.sameSpeaker, margin: settings.newcomerMargin, leastWeight: settings.leastSpeakerWeight };
-  }
-
-  #closest(cluster: Cluster, among = this.all): Match & { speaker: Speaker } {
-    return among
-      .map((speaker) => ({ speaker, ...match(cluster, speaker, this.settings) }))
-      .reduce((a, b) => (byCloseness(b, a) > 0 ? b : a));
-  }
-
-  #create(): Speaker {
-    const speaker = new Speaker(this.clusters[0].sum.length);
-    this.all.push(speaker);
-    return speaker;
+  /** The group that has most of a speaker's settled speech, or else the first of their speech. */
+  #heirOf(speaker: Speaker, groups: Cluster[][]): Cluster[] {
+    const isOwn = (cluster: Cluster): boolean => this.#owners.get(cluster) === speaker;
+    const claims = new Map<Cluster, { group: Cluster[]; weight: number }>();
+    for (const group of groups) {
+      const claim = { group, weight: 0 };
+      for (const cluster of group.filter(isOwn)) {
+        claims.set(cluster, claim);
+        claim.weight += cluster.weight;
+      }
+    }
+    const rivals = [...new Set(claims.values())];
+    const strongest = () => rivals.reduce((a, b) => (b.weight > a.weight ? b : a));
+    if (rivals.length === 1 || !this.revise) return strongest().group;
+    const held = this.assignment.subsegments.filter(({ cluster }) => claims.has(cluster));
+    const credit = (cluster: Cluster, weight: number): void => {
+      const claim = claims.get(cluster);
+      if (claim) claim.weight += weight;
+    };
+    for (const { cluster, weight } of held) credit(cluster, -weight);
+    for (const { cluster, weight } of held) if (strongest().weight < CLAIMING_WEIGHT) credit(cluster, weight);
+    return strongest().group;
   }
 
   /** The earlier of the two stays. */
   #merge(a: Speaker, b: Speaker): void {
     const [into, speaker] = this.all.indexOf(a) < this.all.indexOf(b) ? [a, b] : [b, a];
-    for (const cluster of speaker.clusters) this.#move(cluster, into);
+    for (const cluster of this.assignment.clusters) if (this.#owners.get(cluster) === speaker) this.#owners.set(cluster, into);
     this.all.splice(this.all.indexOf(speaker), 1);
     this.#merges.push({ speaker, into });
-  }
-
-  #move(cluster: Cluster, to: Speaker): Speaker {
-    this.#release(cluster);
-    this.#owners.set(cluster, to);
-    to.clusters.push(cluster);
-    to.refresh();
-    return to;
-  }
-
-  #release(cluster: Cluster): void {
-    const owner = this.#owners.get(cluster);
-    if (!owner) return;
-    this.#owners.delete(cluster);
-    owner.clusters = owner.clusters.filter((other) => other !== cluster);
-    owner.refresh();
   }
 }
