@@ -67,7 +67,7 @@ export abstract class TunedMethod implements Method {
     this.refiner = networks && new Refiner(networks, model.settings, blockSeconds, batch);
     this.detector = new VoiceActivityDetector(model, this.refiner?.segmentation);
     this.clustering = new Clustering(model.embedding.width, headcount, model.settings, revise);
-    this.#traits = new TraitReader(gender ? model.maleness : undefined, known, model.settings);
+    this.#traits = new TraitReader(gender ? model.maleness : undefined, known, model.settings, Boolean(networks?.embed));
     this.reporter = new Reporter(revise, headcount.most, (speaker) => this.#traits.read(speaker));
   }
 

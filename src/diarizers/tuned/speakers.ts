@@ -34,6 +34,7 @@ export class Speakers {
   readonly #owners = new WeakMap<Cluster, Speaker>();
   readonly #merges: Merge[] = [];
   readonly #settings: Settings;
+  #next: Speaker;
 
   /** Unless labels may be revised, the larger part of a divided speaker stays that speaker. */
   constructor(
@@ -42,7 +43,13 @@ export class Speakers {
     private readonly revise = true,
   ) {
     this.#settings = assignment.settings;
+    this.#next = new Speaker(assignment.width);
     this.add(assignment.clusters[0]);
+  }
+
+  /** Whoever will be the next speaker, if there is room for one. They may be heard under another before they speak alone. */
+  get next(): Speaker | undefined {
+    return this.all.length < this.headcount.most ? this.#next : undefined;
   }
 
   /** The merges since the last call. */
@@ -57,9 +64,7 @@ export class Speakers {
 
   /** Makes a speaker of a cluster, whatever the evidence. */
   add(cluster: Cluster): void {
-    const speaker = new Speaker(cluster.sum.length).absorb(cluster);
-    this.all.push(speaker);
-    this.#owners.set(cluster, speaker);
+    this.#owners.set(cluster, this.#create().absorb(cluster));
   }
 
   /** Two clusters have become one. So have their speakers, if that was all that the first one had. */
@@ -95,7 +100,7 @@ export class Speakers {
     const heirs = new Map(this.all.map((speaker) => [speaker, this.#heirOf(speaker, groups)]));
     for (const group of groups) {
       const [first, ...others] = this.all.filter((speaker) => heirs.get(speaker) === group);
-      const speaker = first ?? this.all[this.all.push(new Speaker(this.assignment.width)) - 1];
+      const speaker = first ?? this.#create();
       for (const other of others) this.#merge(other, speaker);
       speaker.clear();
       for (const cluster of group) this.#owners.set(cluster, speaker.absorb(cluster));
@@ -124,6 +129,13 @@ export class Speakers {
     for (const { cluster, weight } of held) credit(cluster, -weight);
     for (const { cluster, weight } of held) if (strongest().weight < CLAIMING_WEIGHT) credit(cluster, weight);
     return strongest().group;
+  }
+
+  #create(): Speaker {
+    const speaker = this.#next;
+    this.#next = new Speaker(this.assignment.width);
+    this.all.push(speaker);
+    return speaker;
   }
 
   /** The earlier of the two stays. */

@@ -3,6 +3,7 @@ import { dot } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
 import type { KnownSpeaker, Voiceprint } from '../diarizer.js';
 import type { Traits } from '../method.js';
+import type { Pool } from './cluster.js';
 import type { Speaker } from './speakers.js';
 
 /** Says what a speaker's centroid shows: a gender, and the name of a known speaker. */
@@ -11,11 +12,12 @@ export class TraitReader {
   /** The names that the caller gave outright. */
   readonly #named = new WeakMap<Speaker, string>();
 
-  /** Without `maleness` it gives no gender. */
+  /** Without `maleness` it gives no gender. With `byProbes`, voiceprints are those of the large speaker model. */
   constructor(
     private readonly maleness: Float32Array | undefined,
     known: readonly KnownSpeaker[],
     private readonly settings: Settings,
+    private readonly byProbes: boolean,
   ) {
     this.#known = new Map(known.map(({ name, voiceprint }) => [name, voiceprint]));
   }
@@ -29,24 +31,34 @@ export class TraitReader {
   }
 
   enrol(speaker: Speaker, name: string): Voiceprint {
-    if (speaker.weight < this.settings.voiceprintWeight) {
-      const message = `Enrolling takes ${this.settings.voiceprintWeight} s of clear speech, and there are ${(Math.floor(10 * Math.max(0, speaker.weight)) / 10).toFixed(1)} s.`;
+    const voice = this.#voiceOf(speaker);
+    if (!voice) {
+      const heard = Math.max(0, this.byProbes ? speaker.probedWeight : speaker.weight);
+      const message = `Enrolling takes ${this.settings.voiceprintWeight} s of clear speech, and there are ${(Math.floor(10 * heard) / 10).toFixed(1)} s.`;
       throw new WhospokeError('too_little_speech', message);
     }
-    const voiceprint = { direction: speaker.centroid.slice(), seconds: speaker.weight };
+    const voiceprint = { direction: voice.centroid.slice(), seconds: speaker.weight };
     this.#known.set(name, voiceprint);
     this.#named.set(speaker, name);
     return voiceprint;
   }
 
+  /** The embeddings that a speaker is known by, once there are enough. */
+  #voiceOf(speaker: Speaker): Pool | undefined {
+    const voice = this.byProbes ? speaker.probed : speaker;
+    return voice && voice.weight >= this.settings.voiceprintWeight ? voice : undefined;
+  }
+
   #recognise(speaker: Speaker): string | undefined {
-    if (this.#named.has(speaker) || speaker.weight < this.settings.voiceprintWeight) return this.#named.get(speaker);
+    const voice = this.#voiceOf(speaker);
+    if (this.#named.has(speaker) || !voice) return this.#named.get(speaker);
+    const { recognised, recognisedByProbes, recognisedLead } = this.settings;
     let [name, best, next]: [string | undefined, number, number] = [undefined, -1, -1];
     for (const [candidate, { direction }] of this.#known) {
-      const cosine = dot(speaker.centroid, direction);
+      const cosine = dot(voice.centroid, direction);
       if (cosine > best) [name, best, next] = [candidate, cosine, best];
       else next = Math.max(next, cosine);
     }
-    return best > this.settings.recognised && best - next > this.settings.recognisedLead ? name : undefined;
+    return best > (this.byProbes ? recognisedByProbes : recognised) && best - next > recognisedLead ? name : undefined;
   }
 }
