@@ -106,7 +106,7 @@ let settings = joinSettings;
 if (values.tune) {
   const tuning = trials.filter(({ half }) => half === 'tuning');
   const names = Object.keys(settings) as (keyof JoinSettings)[];
-  settings = search(settings, names, (tried) => wrongWords(tuning, joinWith(tried)));
+  settings = await search(settings, names, async (tried) => wrongWords(tuning, joinWith(tried)));
   console.log(settings);
 }
 const rules = { 'largest overlap': wordByWord(0), 'or nearest': wordByWord(1), join: joinWith(settings) };
