@@ -20,6 +20,7 @@ const exportNames: Record<ExportFormat, string> = {
   srt: 'SRT',
   csv: 'CSV',
   textgrid: 'TextGrid',
+  text: 'Text',
 };
 
 export interface Finished {
@@ -55,7 +56,7 @@ export function Recording({ id, name, file, result, onAgain, onClose }: Recordin
   }
 
   async function download(format: ExportFormat): Promise<void> {
-    const extension = format === 'textgrid' ? exportNames[format] : format;
+    const extension = { textgrid: 'TextGrid', text: 'txt' }[format as string] ?? format;
     saveFile(`${withoutExtension(name)}.${extension}`, await api.exportResult(id, format));
   }
 

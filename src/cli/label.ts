@@ -5,15 +5,15 @@ export function labelCommand(): Command {
   return new Command('label')
     .description('Put a speaker on each word or cue of a transcript.')
     .argument('<result>', "A result or a job as JSON, or one recording's RTTM.")
-    .argument('<transcript>', 'Whisper-style JSON, SRT or WebVTT.')
+    .argument('<transcript>', "A recogniser's JSON, SRT or WebVTT.")
     .addOption(
       new Option('--format <format>', "How to write it. (default: the transcript's own)").choices(transcriptFormats),
     )
     .action(async (resultPath: string, transcriptPath: string, { format }: { format?: TranscriptFormat }) => {
       const { readBytes } = await import('./annotation-files.js');
       const { readResult } = await import('./result-file.js');
-      const { labelTranscript } = await import('../timeline/transcript/label.js');
+      const { labelInPieces } = await import('../timeline/transcript/label.js');
       const result = await readResult(resultPath);
-      process.stdout.write(labelTranscript(result, await readBytes(transcriptPath), format).text);
+      for (const piece of labelInPieces(result, readBytes(transcriptPath), format).pieces) process.stdout.write(piece);
     });
 }

@@ -14,7 +14,7 @@ const resultSchema = z.object({
 /** Reads a result's JSON, a job's JSON or the RTTM of one recording, told apart by content. */
 export async function readResult(path: string): Promise<ResultLike> {
   const refusal = (reason: string) => new WhospokeError('invalid_result', `${path} ${reason}.`);
-  const text = await readText(path);
+  const text = readText(path);
   if (!/^\s*\{/.test(text)) {
     const recordings = [...parseRttm(text, path).values()];
     if (recordings.length > 1) throw refusal(`holds ${recordings.length} recordings, and a transcript is of one`);

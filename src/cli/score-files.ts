@@ -2,7 +2,7 @@ import { parse, posix } from 'node:path';
 import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { numberField, parseFields } from '../protocol/fields.js';
-import { parseRttm, rttmName } from '../timeline/rttm.js';
+import { readRttm, rttmName } from '../timeline/rttm.js';
 import { type Score, scoreRecording } from '../timeline/score.js';
 import type { Segment, Span } from '../timeline/segment.js';
 import { parseUem } from '../timeline/uem.js';
@@ -25,8 +25,8 @@ export interface ScoreReport {
 /** Pairs the recordings of two RTTM files or folders by name, and scores each pair. */
 export async function scoreFiles(referencePath: string, hypothesisPath: string, flags: object): Promise<ScoreReport> {
   const { collar, uem: uemPath, skipOverlap } = parseFields(flagsSchema, flags);
-  const referenceFiles = await readAnnotations(referencePath, '.rttm', parseRttm);
-  const hypothesisFiles = await readAnnotations(hypothesisPath, '.rttm', parseRttm);
+  const referenceFiles = await readAnnotations(referencePath, '.rttm', readRttm);
+  const hypothesisFiles = await readAnnotations(hypothesisPath, '.rttm', readRttm);
   if (referenceFiles.length === 0) throw new WhospokeError('not_found', `${referencePath} holds no .rttm file.`);
   const uems = uemPath === undefined ? undefined : await readUems(uemPath);
   nameEmptyFiles(referenceFiles, hypothesisFiles);
@@ -67,21 +67,21 @@ async function readUems(path: string): Promise<Map<string, Span[]>> {
  * An empty RTTM is a recording with no speech, and has no line to name it. It stands for the recordings of the file
  * it is compared with when the user named just those two, and otherwise for the one that its file is named after.
  */
-function nameEmptyFiles(files: AnnotationFile<Segment>[], others: AnnotationFile<Segment>[]): void {
+function nameEmptyFiles(files: AnnotationFile<Iterable<Segment>>[], others: AnnotationFile<Iterable<Segment>>[]): void {
   const paired = [files, others].every((side) => side.length === 1 && side[0].named) ? others[0].recordings : new Map();
   for (const { path, recordings } of files.filter((file) => file.recordings.size === 0)) {
     for (const name of paired.size > 0 ? paired.keys() : [rttmName(parse(path).name)]) recordings.set(name, []);
   }
 }
 
-function repeatedNames(files: AnnotationFile<Segment>[]): string[] {
+function repeatedNames(files: AnnotationFile<Iterable<Segment>>[]): string[] {
   const names = files.flatMap((file) => [...file.recordings.keys()]).sort();
   return names.filter((name, index) => name === names[index + 1]);
 }
 
 /** A name that several files use is told apart by its folder, which `diarize --out` mirrors. */
-function byRecording(files: AnnotationFile<Segment>[], repeated: Set<string>) {
-  const found = new Map<string, { name: string; path: string; segments: Segment[] }>();
+function byRecording(files: AnnotationFile<Iterable<Segment>>[], repeated: Set<string>) {
+  const found = new Map<string, { name: string; path: string; segments: Iterable<Segment> }>();
   for (const { path, folder, recordings } of files) {
     for (const [name, segments] of recordings) {
       const key = repeated.has(name) ? posix.join(folder, name) : name;

@@ -58,7 +58,7 @@ export function addResultRoutes(app: App, { kind, runner, limits, find }: Result
   app.post(
     `/${noun}s/:id/transcript`,
     {
-      config: { tokens: true, upload: 'Whisper-style JSON, SRT or WebVTT.' },
+      config: { tokens: true, upload: "A recogniser's JSON, SRT or WebVTT." },
       schema: {
         operationId: `label${kind}Transcript`,
         summary: 'Put a speaker on each word or cue of a transcript',
