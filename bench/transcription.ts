@@ -9,6 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import pLimit from 'p-limit';
+import { request as send } from 'undici';
 import { recogniserOf, recogniserVariables, required } from '../src/protocol/recogniser.js';
 
 const WORD_SECONDS = 0.4;
@@ -31,7 +32,7 @@ async function standIn(body: Buffer): Promise<string> {
 async function relay(body: Buffer, type = ''): Promise<string> {
   const { endpoint, key } = required(recogniserOf(recogniserVariables(process.env)));
   const headers = { 'content-type': type, ...(key && { authorization: `Bearer ${key}` }) };
-  return (await fetch(endpoint, { method: 'POST', headers, body: new Uint8Array(body) })).text();
+  return (await send(endpoint, { method: 'POST', headers, body, headersTimeout: 0 })).body.text();
 }
 
 const oneAtATime = pLimit(1);
