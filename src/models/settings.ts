@@ -32,6 +32,11 @@ export const calibrationSchema = z.object({
   /** A newcomer must be less similar by this many times the error to expect of so little speech. */
   newcomerMargin: similarity,
   expectedNewcomerMargin: similarity,
+  /** The power of a second's embedding about its person's mean, to assume until a recording shows its own. */
+  usualSpread: amount,
+  /** Two clusters that lie more deviations apart than this are the less similar, by so much times the ratio's logarithm. */
+  evenSeparation: amount.min(0.1),
+  separationSay: amount,
   /** An expected speaker who is less similar than this stays one, however little they have said. */
   plainlyAnother: similarity,
   /** The cosine that puts a name to a speaker, and by how much it must beat the next. A wrong name is worse than none. */
@@ -56,9 +61,12 @@ export const DEFAULT_CALIBRATION: Calibration = {
   sameCluster: 0.9,
   sameSpeaker: 0.74,
   sameExpectedSpeaker: 0.82,
-  newcomerMargin: 0.24,
+  newcomerMargin: 0.27,
   expectedNewcomerMargin: 0.04,
-  plainlyAnother: 0.4,
+  usualSpread: 0.5,
+  evenSeparation: 5.5,
+  separationSay: 0.18,
+  plainlyAnother: 0.7,
   recognised: 0.75,
   recognisedLead: 0.05,
 };
@@ -75,27 +83,38 @@ export const EARLIER_CALIBRATIONS: Record<string, Partial<Calibration>> = {
 
 /** The settings of the accurate preset's further stages. */
 const PRETRAINED_SETTINGS = {
+  /** From one window of the segmentation network to the next. Each is 10 s long. */
   windowStepSeconds: 5,
+  /** The log odds of speech, and of overlap, are a weighted sum of the segmentation network's and our own. */
   segmentedSpeech: 2.25,
   ownSpeech: 0.9,
   speechBias: -1.4,
   segmentedOverlap: 2,
   ownOverlap: 0.5,
   overlapBias: 1.5,
-  unheardSeconds: 1,
+  /** A probe is so long at most and at least, and holds only subsegments that are clear for this share of their length. */
   probeSeconds: 2.4,
   leastProbeSeconds: 0.6,
   probedShare: 0.5,
+  /** A cluster is probed for this many times the square root of its weight. */
   probeBudget: 2.2,
+  /** As `halfKnown`, for the large speaker model. */
   probeHalfKnown: 1.2,
+  /** That model's share in the similarity of two clusters, and what brings its cosines to the scale of ours. */
   probeShare: 0.8,
-  probeBias: -0.03,
+  probeBias: -0.05,
+  /** What a probe counts for in decoding, beside our own embedding, and the cosine at which it fits a cluster fully. */
   probeSay: 0.5,
-  probeEven: 0.7,
+  probeFits: 0.7,
+  /** A probe that is less similar than this to every cluster starts a new one. */
   sameProbe: 0.7,
-  recognisedByProbes: 0.65,
-  voteSay: 0.25,
+  /** What a second of the segmentation's votes counts for in resegmentation, and the least that names a second speaker. */
+  voteSay: 0.4,
   leastVote: 0.25,
+  /** So much overlap makes a second speaker, even of someone who is never heard alone. */
+  unheardSeconds: 1,
+  /** As `recognised`, for the large speaker model. */
+  recognisedByProbes: 0.65,
 };
 
 /** The settings that follow from how people talk, and so hold for any weights. */
@@ -126,6 +145,12 @@ export const GENERAL_SETTINGS = {
   reviewSubsegments: 250,
   /** Every so many reviews, the cluster that spoke last is also tried as two. */
   reviewsPerHalving: 2,
+  /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */
+  surestWeight: 150,
+  /** Where a call has its expected parties, a further one must be less similar by this much more. */
+  extraParty: 0.08,
+  /** The similarity by which live grouping favours the present speakers. */
+  steadiness: 0.02,
   /** Less weight makes no unexpected speaker, since it may be a cough or one odd word. */
   leastSpeakerWeight: 1.5,
   /** One person's shorter pauses are part of their segment. */
@@ -141,13 +166,6 @@ export const GENERAL_SETTINGS = {
   confidenceSlope: 5,
   /** Less weight is too little to enrol, or to put a name to. */
   voiceprintWeight: 3,
-  separationSay: 0.18,
-  evenSeparation: 5.5,
-  usualSpread: 0.5,
-  surestWeight: 60,
-  sameCountedSpeaker: 0.9,
-  extraParty: 0.03,
-  steadiness: 0.02,
   ...PRETRAINED_SETTINGS,
 };
 

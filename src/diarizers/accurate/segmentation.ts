@@ -1,4 +1,6 @@
+import { Backlog } from '../../audio/backlog.js';
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
+import { temporary } from '../../kernels/runtime.js';
 import { ROW_SECONDS } from '../../models/model.js';
 
 /** The segmentation network tells this many people apart within a window. They are its local speakers. */
@@ -70,9 +72,28 @@ export class Segmentation {
   /** No further window will tell of the audio before this time. */
   finalTo = 0;
   readonly #windows: Window[] = [];
+  /** For each row from `#firstRow` on, the log odds of speech and of overlap, or NaN where no window covers it. */
+  readonly #odds = new Backlog();
+  #firstRow = 0;
 
   add(window: Window): void {
+    const [first, end] = [window.start, window.end].map(rowAt);
+    if (this.#odds.length === 0) this.#firstRow = first;
     this.#windows.push(window);
+    this.#odds.append(new Float32Array(2 * (end - this.#firstRow) - this.#odds.length).fill(NaN));
+    const [odds, covering] = [this.#odds.values, this.during(window)];
+    for (let row = Math.max(first, this.#firstRow); row < end; row++) {
+      const span = { start: row * ROW_SECONDS, end: (row + 1) * ROW_SECONDS };
+      let [trusted, speech, overlap] = [0, 0, 0];
+      for (const each of covering) {
+        const trust = each.trustAt(span.start + ROW_SECONDS / 2);
+        trusted += trust;
+        speech += trust * each.meanOver(span, SPEECH);
+        overlap += trust * each.meanOver(span, OVERLAP);
+      }
+      odds[2 * (row - this.#firstRow)] = logOdds(speech / trusted);
+      odds[2 * (row - this.#firstRow) + 1] = logOdds(overlap / trusted);
+    }
   }
 
   /** The windows that reach into a span. */
@@ -87,17 +108,13 @@ export class Segmentation {
     while (this.#windows[0]?.end <= time) this.#windows.shift();
   }
 
-  /** The log odds of speech and of overlap in a row, if any window covers it. */
-  oddsAt(row: number): { speech: number; overlap: number } | undefined {
-    const span = { start: row * ROW_SECONDS, end: (row + 1) * ROW_SECONDS };
-    let [trusted, speech, overlap] = [0, 0, 0];
-    for (const window of this.during(span)) {
-      const trust = window.trustAt(span.start + ROW_SECONDS / 2);
-      trusted += trust;
-      speech += trust * window.meanOver(span, SPEECH);
-      overlap += trust * window.meanOver(span, OVERLAP);
-    }
-    return trusted > 0 ? { speech: logOdds(speech / trusted), overlap: logOdds(overlap / trusted) } : undefined;
+  /** The log odds of speech and of overlap for the rows from `row` on, in pairs. Those before it are forgotten. */
+  oddsFrom(row: number): Float32Array {
+    this.#firstRow += this.#odds.take(2 * Math.max(0, row - this.#firstRow)).length / 2;
+    const uncovered = 2 * Math.max(0, this.#firstRow - row);
+    const odds = temporary(uncovered + this.#odds.length).fill(NaN, 0, uncovered);
+    odds.set(this.#odds.values, uncovered);
+    return odds;
   }
 }
 

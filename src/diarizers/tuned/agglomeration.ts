@@ -87,7 +87,14 @@ export function agglomerate(
       }
       const [earlier, later] = a.index < b.index ? [a, b] : [b, a];
       later.pairs[earlier.index] = {
-        similarity: similarityOf(a, b, own.cosine(a.index, b.index), probed.cosine(a.index, b.index), settings, penalty),
+        similarity: similarityOf(
+          a,
+          b,
+          own.cosine(a.index, b.index),
+          probed.cosine(a.index, b.index),
+          settings,
+          penalty,
+        ),
         lighter: Math.min(a.weight, b.weight),
         heavier: Math.max(a.weight, b.weight),
         leaders: [earlier.leader, later.leader],

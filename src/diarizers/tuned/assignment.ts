@@ -175,12 +175,12 @@ export class Assignment {
 
   /** What each second of a probe adds to each cluster's score. It is silent on a cluster that has no probes. */
   #scoresOf(embedding: Float32Array, clusters: readonly Cluster[]): number[] {
-    const { probeHalfKnown, probeSay, probeEven } = this.settings;
+    const { probeHalfKnown, probeSay, probeFits } = this.settings;
     return clusters.map(({ probed }) =>
       probed && probed.weight > SPENT_WEIGHT / 2
         ? probeSay *
-          (Math.min(probeEven, dot(embedding, probed.centroid) * shortfall(probed.weight, probeHalfKnown)) -
-            probeEven / 2)
+          (Math.min(probeFits, dot(embedding, probed.centroid) * shortfall(probed.weight, probeHalfKnown)) -
+            probeFits / 2)
         : 0,
     );
   }

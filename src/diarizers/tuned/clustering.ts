@@ -1,9 +1,8 @@
 import type { Matrix } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
-import { Assignment, type Stretch } from './assignment.js';
 import { agglomerate, type Rule } from './agglomeration.js';
-import { Cluster, match, type Probe, SPENT_WEIGHT } from './cluster.js';
-import { resegment } from './resegmentation.js';
+import { Assignment, type Stretch } from './assignment.js';
+import { Cluster, match, type Probe } from './cluster.js';
 import { latestSpeech, lesserHalf, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
 import { spreadOf } from './spread.js';
@@ -17,7 +16,7 @@ const CLOSING_ROUNDS = 6;
 
 /**
  * Online clustering: says whose each subsegment is. It spawns clusters from speech that fits none, merges those that
- * prove the same, and groups them into speakers. It needs no audio. 
+ * prove the same, and groups them into speakers. It needs no audio.
  */
 export class Clustering {
   readonly assignment: Assignment;
@@ -35,7 +34,7 @@ export class Clustering {
 
   constructor(
     width: number,
-    private readonly headcount: Headcount,
+    headcount: Headcount,
     private readonly settings: Settings,
     revise = true,
   ) {
@@ -69,7 +68,7 @@ export class Clustering {
       for (const [index, { first }] of parts.entries()) assignment.assign(first, [before[index]]);
       return;
     }
-    this.#keepSpare();
+    this.#keepSpare(before[0]);
   }
 
   /** Goes over the speech since `time` with what is known now. */
@@ -104,41 +103,14 @@ export class Clustering {
     return speakers.takeMerges();
   }
 
-  /** Goes over the speech since `time` for the last time, pausing between steps. It may `makeUp` the least count. */
-  *conclude(time: number, makeUp: boolean): Generator<undefined, Merge[]> {
+  /** Goes over the speech since `time` for the last time, pausing between steps. */
+  *conclude(time: number): Generator<undefined, Merge[]> {
     const { assignment, speakers } = this;
     const field = assignment.since(time);
     assignment.discountMurmur(field);
     yield* this.#converge(field);
     speakers.regroup(spreadOf(assignment, field), 0);
-    if (makeUp) yield* this.#makeUp(this.headcount.least, time);
     return speakers.takeMerges();
-  }
-
-  /** Sets the speech that fits worst apart until `count` speakers have turns, or there is none to spare. */
-  *#makeUp(count: number, time: number): Generator<undefined, void> {
-    const { assignment, speakers } = this;
-    const field = assignment.since(time);
-    const held = assignment.subsegments.slice(field.first);
-    const spokeEarlier = speakers.all.filter(
-      (speaker) =>
-        held.reduce(
-          (rest, { cluster, weight }) => (speakers.of(cluster) === speaker ? rest - weight : rest),
-          speaker.weight,
-        ) > SPENT_WEIGHT,
-    );
-    for (let tries = 0; count > 1 && tries < 4 * count; tries++) {
-      const turns = resegment(this, time, false).filter(({ end }) => end > time);
-      if (new Set([...spokeEarlier, ...turns.map(({ speaker }) => speaker)]).size >= count) return;
-      // A seed with next to no weight might lie in a sound that makes no turn.
-      const [seed] = [1, 1 / 5].flatMap((share) => worstFit(assignment, field, this.#spare, share));
-      if (!seed) return;
-      const cluster = new Cluster(assignment.width);
-      assignment.clusters.push(cluster);
-      assignment.assign(seed.first, Array(seed.end - seed.first).fill(cluster));
-      speakers.add(cluster);
-      yield;
-    }
   }
 
   *#converge(field: Stretch): Generator<undefined, void> {
@@ -164,11 +136,12 @@ export class Clustering {
       assignment.assign(field.first, before);
       return;
     }
-    this.#keepSpare();
+    this.#keepSpare(before[seeds[0].first - field.first]);
     this.#mergeClusters();
   }
 
-  #keepSpare(): void {
+  #keepSpare(parent: Cluster): void {
+    this.speakers.inherit(this.#spare, parent);
     this.assignment.clusters.push(this.#spare);
     this.#spare = new Cluster(this.assignment.width);
     this.#hasSpawned = true;
@@ -179,7 +152,8 @@ export class Clustering {
     const { assignment, settings } = this;
     const { clusters } = assignment;
     const { length } = clusters;
-    const isSame: Rule = ({ similarity }, count) => similarity + (count > this.#mostClusters ? 10 : -settings.sameCluster);
+    const isSame: Rule = ({ similarity }, count) =>
+      similarity + (count > this.#mostClusters ? 10 : -settings.sameCluster);
     for (const [earliest, ...others] of agglomerate(clusters, [isSame], settings)) {
       for (const other of others) {
         assignment.merge(other, earliest);

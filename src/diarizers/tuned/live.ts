@@ -27,7 +27,8 @@ export class LiveMethod extends TunedMethod {
     const isReviewDue = this.#blocks % Math.round(REVIEW_SECONDS / blockSeconds) === 0;
     const changed = isReviewDue && this.review(horizon);
     reporter.merge(this.clustering.regroup());
-    if (isReviewDue) this.settle(horizon, changed);
+    if (changed) reporter.correct(this.turnsFrom(reporter.settledTo));
+    if (isReviewDue) this.settle(horizon);
     // Labels must stay within the latency of the audio until the next block is whole.
     const to = roundToMilliseconds(Math.min(detector.heardTo, now + blockSeconds - this.#latency));
     reporter.extend(this.turnsFrom(reporter.sentTo), to);

@@ -1,6 +1,6 @@
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
-import type { Model, TunedModel } from '../../models/model.js';
+import { type Model, ROW_SECONDS, type TunedModel } from '../../models/model.js';
 import type { PretrainedNetworks } from '../../pretrained/interface.js';
 import type { Phase } from '../../protocol/events.js';
 import { MAX_SPEAKERS, type TunedOptions } from '../../protocol/options.js';
@@ -9,6 +9,7 @@ import type { KnownSpeaker, Voiceprint } from '../diarizer.js';
 import type { Label, Method, MethodEvent } from '../method.js';
 import { Clustering } from './clustering.js';
 import { type FrontEnd, NetworkFrontEnd } from './front-end.js';
+import { makeUp } from './make-up.js';
 import { Reporter } from './reporter.js';
 import { CONTEXT_SECONDS, resegment, type Turn } from './resegmentation.js';
 import type { Headcount } from './speakers.js';
@@ -50,6 +51,7 @@ export abstract class TunedMethod implements Method {
   protected readonly reporter: Reporter;
   protected work: Generator<undefined, void> | undefined;
   readonly #traits: TraitReader;
+  readonly #least: number;
   /** Whether anyone has spoken, or a pretrained network has answered, since the last review. */
   #heard = false;
 
@@ -63,11 +65,17 @@ export abstract class TunedMethod implements Method {
     const { revise = true, gender } = options;
     const headcount = headcountOf(options, ownChannel);
     this.modelId = model.id;
+    this.#least = headcount.least;
     this.#frontEnd = frontEnd;
     this.refiner = networks && new Refiner(networks, model.settings, blockSeconds, batch);
     this.detector = new VoiceActivityDetector(model, this.refiner?.segmentation);
     this.clustering = new Clustering(model.embedding.width, headcount, model.settings, revise);
-    this.#traits = new TraitReader(gender ? model.maleness : undefined, known, model.settings, Boolean(networks?.embed));
+    this.#traits = new TraitReader(
+      gender ? model.maleness : undefined,
+      known,
+      model.settings,
+      Boolean(networks?.embed),
+    );
     this.reporter = new Reporter(revise, headcount.most, (speaker) => this.#traits.read(speaker));
   }
 
@@ -142,12 +150,9 @@ export abstract class TunedMethod implements Method {
     return resegment(this.clustering, time, this.options.overlap, this.refiner?.segmentation);
   }
 
-  /** Sends the corrections, if there may be any, and then lets go of what lies before `time`. */
-  protected settle(time: number, changed: boolean): void {
-    const { reporter } = this;
-    if (changed && this.options.revise) reporter.correct(this.turnsFrom(reporter.settledTo));
-    if (changed) reporter.describe();
-    reporter.settle(time);
+  /** Lets go of what lies before `time`. */
+  protected settle(time: number): void {
+    this.reporter.settle(time);
     this.clustering.assignment.settle(time - CONTEXT_SECONDS);
     this.refiner?.segmentation.settle(time - CONTEXT_SECONDS);
   }
@@ -156,11 +161,15 @@ export abstract class TunedMethod implements Method {
   protected *conclude(to: number, last: boolean): Generator<undefined, void> {
     const { reporter } = this;
     const { revise = true } = this.options;
-    const from = revise ? reporter.settledTo : to - HORIZON_SECONDS;
-    reporter.merge(yield* this.clustering.conclude(from, last && revise));
-    const turns = this.turnsFrom(reporter.sentTo);
-    this.settle(to, true);
-    reporter.extend(turns, to);
+    const from = reporter.settledTo;
+    reporter.merge(yield* this.clustering.conclude(revise ? from : to - HORIZON_SECONDS));
+    let turns = this.turnsFrom(from)
+      .map((turn) => ({ ...turn, start: Math.max(from, turn.start), end: Math.min(to, turn.end) }))
+      .filter(({ start, end }) => end - start >= ROW_SECONDS / 2);
+    if (last && revise) turns = makeUp(turns, this.#least, reporter.settledSpeakers);
+    reporter.correct(turns);
+    reporter.extend(turns, to, true);
+    this.settle(to);
     if (!last) return;
     reporter.giveUpVacant(Infinity);
     this.phase = 'finished';

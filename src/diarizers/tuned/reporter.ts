@@ -26,22 +26,29 @@ export class Reporter {
     private readonly traitsOf: (speaker: Speaker) => Traits,
   ) {}
 
+  /** Those who have labels before `settledTo`. */
+  get settledSpeakers(): Speaker[] {
+    return [...this.#announced].flatMap(([speaker, { number }]) => (this.#settled.has(String(number)) ? speaker : []));
+  }
+
   /** The events since the last call. */
   takeEvents(): MethodEvent[] {
     return this.#events.splice(0);
   }
 
-  /** Sends the time from `sentTo` up to `to`. */
-  extend(turns: Turn[], to: number): void {
+  /** Sends the time from `sentTo` up to `to`, which may be final. */
+  extend(turns: Turn[], to: number, isFinal = !this.revise): void {
     const from = this.sentTo;
     if (to <= from) return;
     this.sentTo = to;
-    if (!this.revise) this.settledTo = to;
+    if (isFinal) this.settledTo = to;
     this.#send(from, to, turns);
   }
 
   /** Corrects what was sent since `settledTo`, in one range from the first difference to the last. */
   correct(turns: Turn[]): void {
+    this.describe();
+    if (!this.revise) return;
     const fresh = new Timeline();
     fresh.replace(
       this.settledTo,

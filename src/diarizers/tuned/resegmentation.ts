@@ -91,13 +91,18 @@ export function resegment(
       return owners[since <= until ? before : after];
     };
 
-    const sounds = runs([0, parts.length], (index) => parts[index].start - parts[index - 1].end < settings.bridgedSeconds).filter(
+    const sounds = runs(
+      [0, parts.length],
+      (index) => parts[index].start - parts[index - 1].end < settings.bridgedSeconds,
+    ).filter(
       (sound) => weightOf(sound) >= Math.min(settings.leastSoundWeight, settings.leastClearShare * spanOf(sound)),
     );
     const turns = sounds.flatMap((sound) => runs(sound, sameOwner)).map((range) => turn(range, owners[range[0]]));
     const unheard = segmentation && speakers.next;
     if (!overlap || (all.length < 2 && !unheard)) return turns;
-    const overlaps = sounds.flatMap((sound) => overlapsIn(parts, sound, settings)).flatMap((run) => runs(run, sameOwner));
+    const overlaps = sounds
+      .flatMap((sound) => overlapsIn(parts, sound, settings))
+      .flatMap((run) => runs(run, sameOwner));
     if (all.length > 1) return [...turns, ...overlaps.map((range) => turn(range, secondSpeaker(range)))];
     // Only the segmentation network is trusted to find someone who has never been heard alone.
     if (!unheard || overlaps.reduce((sum, range) => sum + spanOf(range), 0) < settings.unheardSeconds) return turns;

@@ -18,14 +18,12 @@ export function latestSpeech(assignment: Assignment, field: Stretch, spare: Clus
     weight += subsegments[--seed.first].weight;
   const latest = assignment.sumInto(spare, seed);
   const plainly = settings.sameCluster + settings.plainlyKnownMargin;
-  const known = clusters.some(
-    (one) => one.weight > 8 * latest.weight && match(one, latest, settings) > plainly,
-  );
+  const known = clusters.some((one) => one.weight > 8 * latest.weight && match(one, latest, settings) > plainly);
   return known ? [] : [seed];
 }
 
 /** About a second of one cluster, and less than half of it, at the widest angle from its centroid. */
-export function worstFit(assignment: Assignment, field: Stretch, spare: Cluster, leastShare = 1): Stretch[] {
+export function worstFit(assignment: Assignment, field: Stretch, spare: Cluster): Stretch[] {
   const { subsegments, settings } = assignment;
   const { first, end } = field;
   const clusters = [...new Set(subsegments.slice(first, end).map(({ cluster }) => cluster))];
@@ -43,7 +41,7 @@ export function worstFit(assignment: Assignment, field: Stretch, spare: Cluster,
         weight += subsegments[to].weight;
         fit += fits[(to - first) * clusters.length + column];
       }
-      if (weight < leastShare * settings.seedWeight || 2 * weight > cluster.weight) continue;
+      if (weight < settings.seedWeight || 2 * weight > cluster.weight) continue;
       const cosine = fit / assignment.sumInto(spare, { first: from, end: to }).length;
       if (!worst || cosine < worst.cosine) worst = { first: from, end: to, cosine };
     }

@@ -22,7 +22,7 @@ export interface Merge {
 }
 
 /** When a speaker proves to be two, the one who first said this much of it stays that speaker. */
-const CLAIMING_WEIGHT = 1;
+const CLAIMING_WEIGHT = 0.3;
 
 /**
  * Groups clusters into speakers. Every grouping starts afresh from the clusters, so that no mistake is final, and each
@@ -44,7 +44,7 @@ export class Speakers {
   ) {
     this.#settings = assignment.settings;
     this.#next = new Speaker(assignment.width);
-    this.add(assignment.clusters[0]);
+    this.#owners.set(assignment.clusters[0], this.#create());
   }
 
   /** Whoever will be the next speaker, if there is room for one. They may be heard under another before they speak alone. */
@@ -57,34 +57,32 @@ export class Speakers {
     return this.#merges.splice(0);
   }
 
-  /** A cluster that has not been grouped yet goes with the first speaker. */
   of(cluster: Cluster): Speaker {
-    return this.#owners.get(cluster) ?? this.all[0];
+    const speaker = this.#owners.get(cluster);
+    if (!speaker) throw new Error('A cluster has no speaker');
+    return speaker;
   }
 
-  /** Makes a speaker of a cluster, whatever the evidence. */
-  add(cluster: Cluster): void {
-    this.#owners.set(cluster, this.#create().absorb(cluster));
+  /** A new cluster is of the speaker whose speech it took, until the next grouping. */
+  inherit(cluster: Cluster, parent: Cluster): void {
+    this.#owners.set(cluster, this.of(parent));
   }
 
   /** Two clusters have become one. So have their speakers, if that was all that the first one had. */
   unite(cluster: Cluster, into: Cluster): void {
-    const [owner, other] = [cluster, into].map((each) => this.#owners.get(each));
-    if (!owner || owner === other) return;
-    if (!other) this.#owners.set(into, owner);
-    else if (!this.assignment.clusters.some((each) => this.#owners.get(each) === owner)) this.#merge(owner, other);
+    const [owner, other] = [this.of(cluster), this.of(into)];
+    if (!this.assignment.clusters.some((each) => this.of(each) === owner)) this.#merge(owner, other);
   }
 
   /** `steadiness` favours the present speakers by so much similarity, which keeps live labels from flickering. */
   regroup(spread: Matrix, steadiness: number): void {
-    const { least, expected, most } = this.headcount;
+    const { expected, most } = this.headcount;
     const settings = this.#settings;
     const lead: Rule = ({ similarity, lighter, heavier, leaders }, count) => {
       // The more someone has said, the more odd stretches they have had the chance to say.
       const doubt = Math.sqrt(Math.log(1 + heavier / lighter) * (1 / lighter + 1 / settings.surestWeight));
-      const steady = this.#owners.has(leaders[1]) && this.of(leaders[0]) !== this.of(leaders[1]) ? -1 : 1;
+      const steady = this.of(leaders[0]) === this.of(leaders[1]) ? 1 : -1;
       const known = similarity + steady * steadiness;
-      if (count <= least) return known + settings.expectedNewcomerMargin * doubt - settings.sameCountedSpeaker;
       if (count <= expected) return known + settings.expectedNewcomerMargin * doubt - settings.sameExpectedSpeaker;
       return known + settings.newcomerMargin * doubt - settings.sameSpeaker + (expected > 1 ? settings.extraParty : 0);
     };
@@ -109,7 +107,7 @@ export class Speakers {
 
   /** The group that has most of a speaker's settled speech, or else the first of their speech. */
   #heirOf(speaker: Speaker, groups: Cluster[][]): Cluster[] {
-    const isOwn = (cluster: Cluster): boolean => this.#owners.get(cluster) === speaker;
+    const isOwn = (cluster: Cluster): boolean => this.of(cluster) === speaker;
     const claims = new Map<Cluster, { group: Cluster[]; weight: number }>();
     for (const group of groups) {
       const claim = { group, weight: 0 };
@@ -141,7 +139,7 @@ export class Speakers {
   /** The earlier of the two stays. */
   #merge(a: Speaker, b: Speaker): void {
     const [into, speaker] = this.all.indexOf(a) < this.all.indexOf(b) ? [a, b] : [b, a];
-    for (const cluster of this.assignment.clusters) if (this.#owners.get(cluster) === speaker) this.#owners.set(cluster, into);
+    for (const cluster of this.assignment.clusters) if (this.of(cluster) === speaker) this.#owners.set(cluster, into);
     this.all.splice(this.all.indexOf(speaker), 1);
     this.#merges.push({ speaker, into });
   }

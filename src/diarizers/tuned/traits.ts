@@ -26,7 +26,8 @@ export class TraitReader {
     const name = this.#recognise(speaker);
     return {
       ...(name && { name }),
-      ...(this.maleness && { gender: dot(speaker.centroid, this.maleness) > 0 ? 'male' : 'female' }),
+      ...(this.maleness &&
+        speaker.weight > 0 && { gender: dot(speaker.centroid, this.maleness) > 0 ? 'male' : 'female' }),
     };
   }
 

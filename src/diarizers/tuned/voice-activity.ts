@@ -69,6 +69,7 @@ export class VoiceActivityDetector {
       this.#floor = Math.min(level, this.#floor + settings.floorRiseDecibelsPerSecond * ROW_SECONDS);
     const [vad, outputs, levels] = [this.#vad.values, this.#embeddings.values, this.#levels.values];
     const rows = Math.max(0, levels.length - this.#firstDelay);
+    const segmented = this.segmentation?.oddsFrom(this.#row);
     const finalRows = (this.segmentation?.finalTo ?? Infinity) / ROW_SECONDS - this.#row;
     const subsegments: Subsegment[] = [];
     const embeddings = temporary(rows * width);
@@ -80,10 +81,10 @@ export class VoiceActivityDetector {
       const late = (row + delays.speech) * VAD_WIDTH;
       let odds = sure ? vad[late + speech.column] : vad[(row + delays.earlySpeech) * VAD_WIDTH + earlySpeech.column];
       let second = sure ? vad[late + overlap.column] : settings.unknownOverlap;
-      const segmented = this.segmentation?.oddsAt(this.#row + row);
-      if (segmented) {
-        odds = settings.segmentedSpeech * segmented.speech + settings.ownSpeech * odds + settings.speechBias;
-        second = settings.segmentedOverlap * segmented.overlap + settings.ownOverlap * second + settings.overlapBias;
+      if (segmented && 2 * row < segmented.length && !Number.isNaN(segmented[2 * row])) {
+        odds = settings.segmentedSpeech * segmented[2 * row] + settings.ownSpeech * odds + settings.speechBias;
+        second =
+          settings.segmentedOverlap * segmented[2 * row + 1] + settings.ownOverlap * second + settings.overlapBias;
       }
       speaking = odds > (speaking ? settings.speechOffset : settings.speechOnset);
       if (speaking) {
