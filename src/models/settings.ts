@@ -104,8 +104,8 @@ const PRETRAINED_SETTINGS = {
   probeShare: 0.8,
   probeBias: -0.05,
   /** What a probe counts for in decoding, beside our own embedding, and the cosine at which it fits a cluster fully. */
-  probeSay: 0.5,
-  probeFits: 0.7,
+  probeSay: 1.5,
+  probeFits: 0.9,
   /** A probe that is less similar than this to every cluster starts a new one. */
   sameProbe: 0.7,
   /** What a second of the segmentation's votes counts for in resegmentation, and the least that names a second speaker. */

@@ -1,21 +1,24 @@
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
+import { agglomerate } from '../../src/diarizers/tuned/agglomeration.js';
 import { Assignment } from '../../src/diarizers/tuned/assignment.js';
 import { Cluster, match } from '../../src/diarizers/tuned/cluster.js';
 import { Clustering } from '../../src/diarizers/tuned/clustering.js';
 import { resegment } from '../../src/diarizers/tuned/resegmentation.js';
 import { lesserHalf } from '../../src/diarizers/tuned/seeds.js';
+import { matrixOf } from '../../src/kernels/matrix.js';
 import { seededRandom } from '../../src/kernels/random.js';
 import { segments } from '../support/segments.js';
 import { people, settings, speechOf } from '../support/speech.js';
 
 /** Clusters turns one at a time, and names the speakers by their order. */
 function cluster(text, { expected = 1, most = 100, overlapping = [] } = {}) {
-  const clustering = new Clustering(4, { expected, most }, settings);
-  const merges = segments(text).flatMap((turn) => [
-    ...clustering.add(speechOf([turn], overlapping)),
-    ...clustering.review(0),
-  ]);
+  const clustering = new Clustering(4, { least: 1, expected, most }, settings);
+  const merges = segments(text).flatMap((turn) => {
+    clustering.add(speechOf([turn], overlapping));
+    clustering.review(0);
+    return clustering.regroup();
+  });
   const closing = clustering.conclude(0);
   while (!closing.next().done);
   const found = resegment(clustering, 0, true);
@@ -24,13 +27,15 @@ function cluster(text, { expected = 1, most = 100, overlapping = [] } = {}) {
   return { turns: turns.join(', '), merges };
 }
 
+function clusterOf(name, weight) {
+  const one = new Cluster(4);
+  one.add(Float32Array.from(people[name]), 0, 1, weight);
+  return one;
+}
+
 it('raises a cosine by as much as so little speech lowers it', () => {
-  const [ann, anna] = [people.ann, people.anna].map((embedding) => {
-    const one = new Cluster(4);
-    one.add(Float32Array.from(embedding), 0, 8);
-    return one;
-  });
-  expect(match(ann, anna, { ...settings, halfKnownWhenPicked: 2 }).similarity).toBeCloseTo(0.8 * (1 + 2 / 8));
+  const [ann, anna] = [clusterOf('ann', 8), clusterOf('anna', 8)];
+  expect(match(ann, anna, { ...settings, halfKnownWhenPicked: 2 })).toBeCloseTo(0.8 * (1 + 2 / 8));
 });
 
 it('gives each person their turns, and knows them again', () => {
@@ -39,6 +44,33 @@ it('gives each person their turns, and knows them again', () => {
 
 it('takes two who are very similar for one person', () => {
   expect(cluster('ann 0-8, bob 9-13, anna 14-22').turns).toBe('0 0-8, 1 9-13, 0 14-22');
+});
+
+it('takes a pair for one person or two by how much each varies in this recording', () => {
+  // The means of ann and anna differ by (0.2, -0.6), so they lie 0.63 deviations apart if the variance is 1.
+  const similarityAt = (variance) => {
+    const spread = matrixOf(
+      Float32Array.from({ length: 16 }, (_, at) => (at % 5 === 0 ? variance : 0)),
+      4,
+    );
+    const exact = { ...settings, halfKnownWhenPicked: 0, separationSay: 0.1, evenSeparation: Math.sqrt(0.4) };
+    const rule = vi.fn(() => 0);
+    agglomerate([clusterOf('ann', 8), clusterOf('anna', 8)], [rule], exact, spread);
+    return rule.mock.calls[0][0].similarity;
+  };
+  expect(similarityAt(1)).toBeCloseTo(0.8);
+  expect(similarityAt(0.01)).toBeCloseTo(0.8 - 0.1 * Math.log(10));
+});
+
+it('joins the closest first, and judges the rest against their sum', () => {
+  const clusters = ['bob', 'ann', 'amy', 'anna'].map((name) => clusterOf(name, 10));
+  const groupsOver = (threshold) =>
+    agglomerate(clusters, [({ similarity }) => similarity - threshold], { ...settings, halfKnownWhenPicked: 0 }).map(
+      (group) => group.map((one) => clusters.indexOf(one)),
+    );
+  // amy and anna have a cosine of 0.96, and ann has 0.71 with their sum.
+  expect(groupsOver(0.75)).toEqual([[0], [1], [2, 3]]);
+  expect(groupsOver(0.7)).toEqual([[0], [1, 2, 3]]);
 });
 
 it('makes no speaker of one second, unless it expects another', () => {

@@ -35,8 +35,29 @@ it('leaves what is settled alone', () => {
   expect(said(reporter)).toEqual(['6-10: 0 6-10']);
 });
 
-it('announces a merge, after which nothing is left to correct', () => {
+it('gives the number of a merged speaker to the next newcomer, while all its labels can be corrected', () => {
   const reporter = afterTwoTurns(true);
+  reporter.merge([{ speaker: people.bob, into: people.ann }]);
+  reporter.correct(turns('ann 0-4, ann 5-12'));
+  expect(said(reporter)).toEqual(['5-10: 0 5-10']);
+  expect(reporter.speakerNumbered(1)).toBe(people.ann);
+  reporter.extend(turns('cy 10-12'), 12);
+  reporter.giveUpVacant(Infinity);
+  expect(said(reporter)).toEqual(['speaker 1', '10-12: 1 10-12']);
+});
+
+it('announces a merge that was held back once its time is settled', () => {
+  const reporter = afterTwoTurns(true);
+  reporter.merge([{ speaker: people.bob, into: people.ann }]);
+  reporter.correct(turns('ann 0-4, ann 5-12'));
+  reporter.extend(turns('ann 5-12'), 12);
+  reporter.settle(11);
+  expect(said(reporter).at(-1)).toBe('merge 1 0');
+});
+
+it('announces a merge of settled labels at once, after which nothing is left to correct', () => {
+  const reporter = afterTwoTurns(true);
+  reporter.settle(6);
   reporter.merge([{ speaker: people.bob, into: people.ann }]);
   reporter.correct(turns('ann 0-4, ann 5-12'));
   expect(said(reporter)).toEqual(['merge 1 0']);

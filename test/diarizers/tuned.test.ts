@@ -167,6 +167,17 @@ describe('the number of speakers', () => {
     expect((await diarizeFile(samplePath, { speakers })).speakers).toHaveLength(speakers);
   });
 
+  it('is at least min_speakers, which may not pass the other limits', () => {
+    expect([2, 5].map((min_speakers) => countOf([sample], { min_speakers }))).toEqual([3, 5]);
+    expect(() => createDiarizer({ min_speakers: 3, max_speakers: 2 })).toThrow(
+      'Option min_speakers is 3, which is more than max_speakers.',
+    );
+  });
+
+  it('costs little when it counts people who cannot be heard', () => {
+    expect(derOf(sampleTurns, diarize([sample], { speakers: 6 }).result.segments)).toBeLessThan(0.05);
+  });
+
   it.each([true, false])('is at most max_speakers, with revise=%s', (revise) => {
     expect([1, 2, 5].map((max_speakers) => countOf([ljspeech, cori, john], { max_speakers, revise }))).toEqual([
       1, 2, 3,
@@ -178,9 +189,9 @@ describe('the number of speakers', () => {
     expect(counts).toEqual([1, 3]);
   });
 
-  it('is at most two on a call, unless more are allowed', () => {
-    expect([undefined, 3].map((max_speakers) => countOf([sample], { mode: 'telephone', max_speakers }))).toEqual([
-      2, 3,
+  it('may be more than two on a call, unless it is limited', () => {
+    expect([undefined, 2].map((max_speakers) => countOf([sample], { mode: 'telephone', max_speakers }))).toEqual([
+      3, 2,
     ]);
   });
 });

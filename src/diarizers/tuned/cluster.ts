@@ -41,7 +41,7 @@ export class Pool {
     return this;
   }
 
-  /** Adds the embedding at `offset`, or with a `sign` of −1 takes it away. */
+  /** Adds the embedding at `offset`, `sign` times: −1 takes it away. */
   add(embeddings: Float32Array | Float64Array, offset: number, weight: number, sign = 1): void {
     const { sum } = this;
     for (let d = 0; d < sum.length; d++) sum[d] += sign * embeddings[offset + d];

@@ -3,7 +3,7 @@ import { logistic } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
 import type { Segmentation } from '../accurate/segmentation.js';
-import { votesOf } from '../accurate/votes.js';
+import { Votes } from '../accurate/votes.js';
 import type { Assignment } from './assignment.js';
 import type { Speaker, Speakers } from './speakers.js';
 import type { Subsegment } from './voice-activity.js';
@@ -39,19 +39,8 @@ export function resegment(
 
   return withTemporaries(() => {
     const fits = assignment.fits(field, all);
-    const indexes = owners.map((owner) => all.indexOf(owner));
-    const votes = segmentation && all.length > 1 ? votesOf(segmentation, parts, indexes, all.length) : undefined;
-    if (votes) {
-      const { clusters } = assignment;
-      const columns = clusters.map((cluster) => all.indexOf(speakers.of(cluster)));
-      const addVotes = (scores: Float32Array): void => {
-        for (const [index, { start, end }] of parts.entries())
-          for (const [state, column] of columns.entries())
-            scores[index * clusters.length + state] +=
-              settings.voteSay * (end - start) * votes[index * all.length + column];
-      };
-      owners = assignment.likeliest(field, clusters, addVotes).map((cluster) => speakers.of(cluster));
-    }
+    const votes = segmentation && all.length > 1 ? new Votes(segmentation, assignment, field, speakers) : undefined;
+    owners = votes?.owners() ?? owners;
     const fitOf = ([from, to]: Range, speaker: number): number => {
       let fit = 0;
       for (let index = from; index < to; index++) fit += fits[index * all.length + speaker];
@@ -73,14 +62,8 @@ export function resegment(
       return { start: parts[range[0]].start, end: parts[range[1] - 1].end, speaker, confidence };
     };
     const secondSpeaker = ([from, to]: Range): Speaker => {
-      if (votes) {
-        const totals = all.map((speaker, column) => {
-          let total = 0;
-          for (let index = from; index < to; index++) total += votes[index * all.length + column];
-          return speaker === owners[from] ? 0 : total / (to - from);
-        });
-        if (Math.max(...totals) > settings.leastVote) return all[totals.indexOf(Math.max(...totals))];
-      }
+      const voted = votes?.bestBesides(from, to, owners[from]);
+      if (voted) return voted;
       let before = from - 1;
       while (before >= 0 && sameOwner(before + 1)) before--;
       let after = to;
