@@ -2,7 +2,8 @@
 //   live   [--streams 1000] [--seconds 600] [--telephone] [--ramp 10] [--cut 0]   calls at real-time pace
 //   churn  [--sessions 10000]                                                     memory as short sessions come and go
 //   hours  [--hours 5]                                                            the cost of each hour of one session
-// It plays --recordings (8) of the folders' recordings. --query 'latency=2' gives the sessions options.
+// It plays --recordings (8) of the folders' recordings. --query 'latency=2' gives the sessions options, and
+// --preset accurate their preset. CPU time includes the inference processes, but memory is the server's own.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import pMap from 'p-map';
@@ -32,6 +33,7 @@ const {
     sessions: { type: 'string', default: '10000' },
     hours: { type: 'string', default: '5' },
     recordings: { type: 'string', default: '8' },
+    preset: { type: 'string' },
     query: { type: 'string', default: '' },
   },
 });
@@ -40,7 +42,9 @@ const all = (await Promise.all(folders.map(listRecordings))).flat();
 const count = Math.min(all.length, Number(values.recordings));
 const paths = Array.from({ length: count }, (_, index) => all[Math.floor((index * all.length) / count)].path);
 const source = values.telephone ? sources.telephone : sources.wideband;
-const options = Object.fromEntries(new URLSearchParams(values.query));
+const parameters = new URLSearchParams(values.query);
+if (values.preset) parameters.set('preset', values.preset);
+const options = Object.fromEntries(parameters);
 const query = { ...options, sample_rate: source.sample_rate, encoding: source.encoding };
 
 async function live(): Promise<void> {

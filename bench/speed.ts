@@ -1,11 +1,13 @@
 // Times every feature through every interface, and prints the tables of docs/speed.md. Needs Linux and ffmpeg.
-//   npm run bench:speed -- CORPUS [--only PATTERN] [--hours 5]
+//   npm run bench:speed -- CORPUS [--only PATTERN] [--hours 5] [--preset accurate]
+// With --preset accurate, that preset takes the place of tuned in every row.
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, openAsBlob, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
+import { z } from 'zod';
 import { Api, connect } from '../src/client/index.js';
 import * as library from '../src/index.js';
 import { assemble, type Input, RATE, type Talk, talkOfFew, writeInput, writeWav } from './long-recording.js';
@@ -14,9 +16,18 @@ import { cpuSeconds } from './processes.js';
 import { startServer } from './server.js';
 
 const CLI = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: {
+    only: { type: 'string', default: '' },
+    hours: { type: 'string', default: '5' },
+    preset: { type: 'string', default: 'tuned' },
+  },
+});
+const preset = z.enum(['tuned', 'accurate']).parse(values.preset);
 const METHODS = [
-  { mode: 'open', preset: 'tuned' },
-  { mode: 'telephone', preset: 'tuned' },
+  { mode: 'open', preset },
+  { mode: 'telephone', preset },
   { mode: 'open', preset: 'paper' },
   { mode: 'telephone', preset: 'paper' },
 ] as const;
@@ -42,16 +53,18 @@ const TRAINING_STEPS = 5;
 const OPENING_TURN_SECONDS = 8;
 const SPARE_SECONDS = 600;
 
-const { positionals, values } = parseArgs({
-  allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, hours: { type: 'string', default: '5' } },
-});
 const only = new RegExp(values.only);
 const scratch = mkdtempSync(join(tmpdir(), 'whospoke-speed-'));
 const run = promisify(execFile);
+const networks = preset === 'accurate' ? await library.loadNetworks() : undefined;
+/** Calls into the library, with what its inference processes spend. */
+const diarizing: Meter = {
+  ...thisProcess,
+  seconds: () => thisProcess.seconds() + (networks?.pool.cpuMilliseconds ?? 0) / 1000,
+};
 
 const whospoke = (...args: string[]) => run(process.execPath, [CLI, ...args], { maxBuffer: Infinity });
-const newServer = () => startServer(['--data-dir', mkdtempSync(join(scratch, 'data-'))]);
+const newServer = () => startServer(['--data-dir', mkdtempSync(join(scratch, 'data-')), '--preset', preset]);
 const nameOf = ({ mode, preset }: Method) => `\`${mode}\`, \`${preset}\``;
 const flagsOf = ({ mode, preset }: Method) => ['--mode', mode, '--preset', preset];
 const whole = (value: number) => Math.round(value).toLocaleString('en');
@@ -103,7 +116,7 @@ async function timeCrowds(talk: Talk): Promise<void> {
     for (const speakers of [20, 2, 20, 2]) {
       const [pcm, wav] = [talkOfFew(talk, speakers, CROWD_SECONDS), join(scratch, 'crowd.wav')];
       writeWav(wav, pcm);
-      costs.push((await costOf(thisProcess, () => diarizeLive(wav, method))).seconds / pcm.length);
+      costs.push((await costOf(diarizing, () => diarizeLive(wav, method))).seconds / pcm.length);
     }
     printRow(nameOf(method), (Math.min(costs[0], costs[2]) / Math.min(costs[1], costs[3])).toFixed(2));
   }
@@ -150,14 +163,15 @@ function* messagesOf({ pcm }: Input): Generator<Int16Array> {
 }
 
 async function diarizeLive(wav: string, method: Method): Promise<void> {
-  const diarizer = library.createDiarizer(method);
+  const diarizer = library.createDiarizer(method, {}, { networks });
   for await (const { samples } of library.readAudioFile(wav)) {
     for (let at = 0; at < samples.length; at += MESSAGE_SAMPLES) {
       diarizer.push(samples.subarray(at, at + MESSAGE_SAMPLES));
-      while (diarizer.busy) diarizer.step();
+      if (diarizer.busy) await library.catchUp(diarizer);
     }
   }
-  for (diarizer.end(); diarizer.busy; ) diarizer.step();
+  diarizer.end();
+  await library.catchUp(diarizer);
   diarizer.result();
 }
 
@@ -186,7 +200,7 @@ async function timeCommands(inputs: Input[]): Promise<void> {
     await row(`\`diarize\`, ${nameOf(method)}`, ({ wav }) => ['diarize', wav, ...flagsOf(method)]);
   await row('`diarize`, as files of 10 s', (input) => {
     const clips = clipsOf(input);
-    return clips && ['diarize', clips.folder, '--out', join(scratch, 'results')];
+    return clips && ['diarize', clips.folder, '--out', join(scratch, 'results'), '--preset', preset];
   });
   await row('`label`', ({ rttm, transcript }) => ['label', rttm, transcript]);
   await row('`score`', ({ rttm }) => ['score', rttm, rttm, '--collar', '0.25']);
@@ -275,14 +289,14 @@ try {
     await timeLengths(
       `library live, ${nameOf(method)}`,
       inputs,
-      thisProcess,
+      diarizing,
       async (input) => () => diarizeLive(input.wav, method),
     );
   await timeLengths(
     'library enrolment, from 10 s',
     enrolments,
-    thisProcess,
-    async (input) => () => library.voiceprintOfFile(input.wav),
+    diarizing,
+    async (input) => () => library.voiceprintOfFile(input.wav, { networks }),
   );
   await timeCrowds(talk);
 } finally {

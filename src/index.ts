@@ -1,10 +1,11 @@
 export { type AudioChunk, type ReadSettings, readAudioFile } from './audio/audio-file.js';
 export { createDiarizer, type DiarizerSettings } from './diarizers/create.js';
-export { diarizeFile, type FileSettings, voiceprintOfFile } from './diarizers/diarize-file.js';
+export { diarizeFile, type FileSettings, type VoiceprintSettings, voiceprintOfFile } from './diarizers/diarize-file.js';
 export { catchUp, type Diarizer, type KnownSpeaker, type Voiceprint } from './diarizers/diarizer.js';
 export { type ErrorCode, WhospokeError } from './errors.js';
 export { loadModel } from './models/load.js';
 export type { Model, ModelCard } from './models/model.js';
+export { loadNetworks, type NetworkSettings, type PretrainedNetworks } from './pretrained/networks.js';
 export type { DiarizerEvent, Phase } from './protocol/events.js';
 export type { OptionsInput } from './protocol/options.js';
 export type { Result, Speaker, Warning } from './protocol/result.js';

@@ -4,6 +4,8 @@ import { diarizeFile } from '../diarizers/diarize-file.js';
 import { isUserError, WhospokeError } from '../errors.js';
 import { BUILT_IN_MODELS } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
+import type { ModelSettings } from '../pretrained/model-files.js';
+import { type LoadedNetworks, loadNetworks } from '../pretrained/networks.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import { CORES } from '../workers/cores.js';
@@ -17,6 +19,8 @@ const MAX_UNPRINTED_RESULTS = 1000;
 interface Plan {
   options: Options;
   model: Model | undefined;
+  /** Where the networks of `preset=accurate` come from. */
+  pretrained: ModelSettings;
   /** Saves a result as soon as it is there, and gives what to print in its turn. */
   deliver(input: Input, result: Result): Promise<string>;
 }
@@ -28,12 +32,19 @@ interface Engine {
 
 /** Diarizes on every core, and prints in the order of the inputs. A bad file fails the run but does not stop it. */
 export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
-  const { options, model, deliver } = plan;
+  const { options, model, pretrained, deliver } = plan;
+  const needsNetworks = options.preset === 'accurate' && inputs.length > 0;
+  const networks = needsNetworks
+    ? await withProgress((onProgress) => loadNetworks({ ...pretrained, onProgress }))
+    : undefined;
   const concurrency = Math.max(1, Math.min(inputs.length, CORES));
   const engine: Engine =
     concurrency > 1
-      ? await inProcesses(concurrency, plan)
-      : { diarize: (path, onProgress) => diarizeFile(path, options, { model, onProgress }) };
+      ? await inProcesses(concurrency, plan, networks)
+      : {
+          diarize: (path, onProgress) => diarizeFile(path, options, { model, networks, onProgress }),
+          close: networks?.close,
+        };
   await withProgress(async (report, print) => {
     let filesDone = 0;
     async function run(input: Input): Promise<{ text?: string; notes: string[]; failed?: true }> {
@@ -64,12 +75,17 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
   }).finally(() => engine.close?.());
 }
 
-async function inProcesses(concurrency: number, { options, model }: Plan): Promise<Engine> {
+async function inProcesses(concurrency: number, { options, model }: Plan, networks?: LoadedNetworks): Promise<Engine> {
+  // They have been tried, and each process runs its own.
+  await networks?.close();
   const { TaskCrash, TaskRunner } = await import('../workers/task-runner.js');
   const { modelFile } = await import('../store/model-files.js');
   const name = 'model' in options ? options.model : undefined;
   const isFile = model && name && !BUILT_IN_MODELS.includes(name);
-  const resources = isFile ? { model: modelFile(model.id, await readFile(name)) } : {};
+  const resources = {
+    model: isFile ? modelFile(model.id, await readFile(name)) : undefined,
+    networkFiles: networks?.files,
+  };
   const runner = new TaskRunner(concurrency);
   return {
     async diarize(path, onProgress) {

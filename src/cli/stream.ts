@@ -23,8 +23,9 @@ export function streamCommand(): Command {
   addFlags(command.optionsGroup('For raw PCM, on standard input or in a file:'), audioFormatSchema);
   return command.action(async (file: string, flags: { url: string; realtime?: boolean; format: ExportFormat }) => {
     const options = readFlags(command, optionsSchema);
-    // Refused now rather than once standard input has something to say.
-    resolveOptions(options);
+    // Refused now rather than once standard input has something to say. Only the server knows its default preset.
+    if (options.preset === undefined) parseFields(optionsSchema, options);
+    else resolveOptions(options);
     const formatFlags = readFlags(command, audioFormatSchema);
     const isRaw = file === '-' || Object.keys(formatFlags).length > 0;
     const rawFormat = isRaw ? parseFields(audioFormatSchema, formatFlags) : undefined;

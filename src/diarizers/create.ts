@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { builtInModel } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
+import { builtInModelFor, embeddingIdOf, FIRST_EMBEDDING, voiceprintsBy } from '../models/voiceprints.js';
 import type { PretrainedNetworks } from '../pretrained/interface.js';
 import { type AudioFormatInput, audioFormatSchema } from '../protocol/audio-format.js';
 import { parseFields } from '../protocol/fields.js';
-import { type OptionsInput, resolveOptions } from '../protocol/options.js';
-import type { Diarizer, KnownSpeaker } from './diarizer.js';
+import { type Options, type OptionsInput, resolveOptions } from '../protocol/options.js';
+import type { Diarizer, KnownSpeaker, Voiceprint } from './diarizer.js';
 import { createMethod } from './methods.js';
 import { Pipeline } from './pipeline.js';
 
@@ -16,9 +17,9 @@ const samplesSchema = audioFormatSchema.extend({ encoding: z.string().optional()
 export interface DiarizerSettings {
   /** Takes the place of the built-in model that the options name or imply. */
   model?: Model;
-  /** Lets `preset=tuned` wait for the whole recording, and label it better. */
+  /** Lets `tuned` and `accurate` wait for the whole recording, and label it better. */
   batch?: boolean;
-  /** People for `preset=tuned` to name when it hears them. Their voiceprints must come from the same model. */
+  /** People to name when they are heard. Each needs a voiceprint by the weights that are in use. */
   known?: readonly KnownSpeaker[];
   /** What `preset=accurate` needs, from `loadNetworks`. Any number of diarizers may share them. */
   networks?: PretrainedNetworks;
@@ -30,8 +31,8 @@ export function createDiarizer(
   audio: Omit<AudioFormatInput, 'encoding'> = {},
   settings: DiarizerSettings = {},
 ): Diarizer {
-  const model = settings.model ?? (input.model ? builtInModel(input.model) : undefined);
-  const options = resolveOptions(input, { batch: settings.batch, modelKind: model?.kind });
+  const named = settings.model ?? (input.model ? builtInModel(input.model) : undefined);
+  const options = resolveOptions(input, { batch: settings.batch, modelKind: named?.kind });
   const format = parseFields(samplesSchema, audio);
   const names = options.channel_names;
   if (names && names.length !== format.channels) {
@@ -41,7 +42,41 @@ export function createDiarizer(
   if ('group' in options && options.group && !settings.known) {
     throw new WhospokeError('invalid_option', 'Option group needs a server, which is where groups are kept.');
   }
-  const { batch = false, known = [], networks } = settings;
-  const context = { model, batch, known, networks, sampleRate: format.sample_rate };
-  return new Pipeline((ownChannel) => createMethod(options, { ...context, ownChannel }), format, options);
+  const networks = networksFor(options, settings);
+  const { model, known, sign } = recognition(options, named, settings.known ?? [], networks?.ids.speaker);
+  const context = { model, batch: settings.batch ?? false, known, networks, sampleRate: format.sample_rate };
+  return new Pipeline((ownChannel) => createMethod(options, { ...context, ownChannel }), format, options, {
+    networks: networks?.ids,
+    sign,
+  });
+}
+
+function networksFor({ preset }: Options, { networks }: DiarizerSettings): PretrainedNetworks | undefined {
+  if (preset !== 'accurate') return undefined;
+  if (networks) return networks;
+  throw new TypeError('For preset=accurate, pass { networks: await loadNetworks() } in the settings.');
+}
+
+/** The model to use, the voiceprints that fit it, and a function that says in a new voiceprint what made it. */
+function recognition(
+  { preset }: Options,
+  named: Model | undefined,
+  known: readonly KnownSpeaker[],
+  speakerModel?: string | null,
+): { model?: Model; known: KnownSpeaker[]; sign?: (voiceprint: Voiceprint) => Voiceprint } {
+  if (preset === 'paper') return { model: named, known: [] };
+  // An upgrade may change the default model, and must not strand the voiceprints of an earlier one.
+  const isDefault = !named || (named.id === 'tuned' && named === builtInModel('tuned'));
+  const model = isDefault ? builtInModelFor(speakerModel ? [] : known) : named;
+  if (model.kind !== 'tuned') return { model, known: [] };
+  const ours = embeddingIdOf(model);
+  return {
+    model,
+    known: voiceprintsBy(speakerModel ?? ours, known, isDefault ? FIRST_EMBEDDING : ours),
+    sign: ({ own, ...voiceprint }) => ({
+      ...voiceprint,
+      model: speakerModel ?? ours,
+      ...(own && { own: { ...own, model: ours } }),
+    }),
+  };
 }

@@ -1,5 +1,6 @@
 import { type ReadSettings, scanAudioFile } from '../audio/audio-file.js';
 import { WhospokeError } from '../errors.js';
+import { type LoadedNetworks, loadNetworks } from '../pretrained/networks.js';
 import type { OptionsInput } from '../protocol/options.js';
 import type { Result, Warning } from '../protocol/result.js';
 import { createDiarizer, type DiarizerSettings } from './create.js';
@@ -10,7 +11,15 @@ export interface FileSettings extends Omit<DiarizerSettings, 'batch'>, ReadSetti
   onProgress?: (share: number) => void;
 }
 
-/** Diarizes a recording of any format, holding only a few seconds of its audio at a time. */
+export interface VoiceprintSettings extends Omit<FileSettings, 'known'> {
+  /** A voiceprint of `accurate` serves both presets. By default it is `tuned`, unless `networks` are given. */
+  preset?: 'tuned' | 'accurate';
+}
+
+/**
+ * Diarizes a recording of any format, holding only a little of its audio at a time. For `preset=accurate` it loads the
+ * networks, unless they are given.
+ */
 export async function diarizeFile(
   path: string,
   options: OptionsInput = {},
@@ -20,30 +29,39 @@ export async function diarizeFile(
 }
 
 /** The voiceprint of whoever speaks most in a recording. */
-export async function voiceprintOfFile(path: string, settings: Omit<FileSettings, 'known'> = {}): Promise<Voiceprint> {
-  const diarizer = await hearFile(path, { preset: 'tuned' }, settings);
+export async function voiceprintOfFile(path: string, settings: VoiceprintSettings = {}): Promise<Voiceprint> {
+  const { preset = settings.networks ? 'accurate' : 'tuned' } = settings;
+  const diarizer = await hearFile(path, { preset }, settings);
   const [main] = diarizer.result().speakers.sort((a, b) => b.seconds - a.seconds);
   if (!main) throw new WhospokeError('too_little_speech', 'Nobody speaks in the recording.');
   return diarizer.enrol(main.id, main.id).voiceprint;
 }
 
 async function hearFile(path: string, options: OptionsInput, settings: FileSettings): Promise<Diarizer> {
-  const batch = { ...settings, batch: true };
+  let loaded: LoadedNetworks | undefined;
+  async function open(format = {}): Promise<Diarizer> {
+    if (options.preset === 'accurate' && !settings.networks) loaded = await loadNetworks({ signal: settings.signal });
+    return createDiarizer(options, format, { ...settings, networks: settings.networks ?? loaded, batch: true });
+  }
   let diarizer: Diarizer | undefined;
   const warnings: Warning[] = [];
   function onWarning(warning: Warning): void {
     warnings.push(warning);
     settings.onWarning?.(warning);
   }
-  for await (const { samples, format, expectedSeconds } of scanAudioFile(path, { ...settings, onWarning })) {
-    diarizer ??= createDiarizer(options, format, batch);
-    diarizer.push(samples);
+  try {
+    for await (const { samples, format, expectedSeconds } of scanAudioFile(path, { ...settings, onWarning })) {
+      diarizer ??= await open(format);
+      diarizer.push(samples);
+      await catchUp(diarizer);
+      if (expectedSeconds) settings.onProgress?.(Math.min(1, diarizer.duration / expectedSeconds));
+    }
+    diarizer ??= await open();
+    for (const warning of warnings) diarizer.warn(warning);
+    diarizer.end();
     await catchUp(diarizer);
-    if (expectedSeconds) settings.onProgress?.(Math.min(1, diarizer.duration / expectedSeconds));
+    return diarizer;
+  } finally {
+    await loaded?.close();
   }
-  diarizer ??= createDiarizer(options, {}, batch);
-  for (const warning of warnings) diarizer.warn(warning);
-  diarizer.end();
-  await catchUp(diarizer);
-  return diarizer;
 }

@@ -26,7 +26,7 @@ export interface Diarizer {
   end(): DiarizerEvent[];
   /** Does a few milliseconds of the waiting work. */
   step(): DiarizerEvent[];
-  /** Names a speaker, and returns their voiceprint so far. Only `preset=tuned` can. */
+  /** Names a speaker, and returns their voiceprint so far. `preset=paper` cannot. */
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] };
   /** Puts a warning in the result, in place of an earlier one with the same code. */
   warn(warning: Warning): void;

@@ -20,15 +20,8 @@ export interface MethodContext extends TunedContext {
 
 /** How to open each method for one signal. `protocol/options.ts` has the options that each takes. */
 const methods: { [Name in MethodName]: (options: MethodOptions[Name], context: MethodContext) => Method } = {
-  tuned: (options, context) => {
-    const isAccurate = options.preset === 'accurate';
-    if (isAccurate && !context.networks)
-      throw new TypeError('For preset=accurate, pass { networks: await loadNetworks() } in the settings.');
-    return new (context.batch ? BatchMethod : LiveMethod)(modelOf('tuned', context.model, 'tuned'), options, {
-      ...context,
-      networks: isAccurate ? context.networks : undefined,
-    });
-  },
+  tuned: (options, context) =>
+    new (context.batch ? BatchMethod : LiveMethod)(modelOf('tuned', context.model, 'tuned'), options, context),
   'open-paper': (options, { model, sampleRate }) => {
     const band = sampleRate < SAMPLE_RATES.wideband ? 'narrowband' : 'wideband';
     return new OpenPaperMethod(modelOf('open-paper', model, `open-${band}`), options);

@@ -3,6 +3,10 @@ export interface Voiceprint {
   direction: Float32Array;
   /** The clear speech that it rests on. */
   seconds: number;
+  /** The weights that made it. One without is taken to be of the model that is named with it, or else of the first built-in one. */
+  model?: string;
+  /** If a large speaker model made it, the same speech by whospoke's own embedding, so that it serves both presets. */
+  own?: Voiceprint;
 }
 
 export interface KnownSpeaker {
@@ -17,8 +21,22 @@ export interface ModelFile {
   bytes: Uint8Array;
 }
 
-/** What the options `model` and `group` stand for, once looked up in the store. */
+/** A pretrained network on this machine's disk. */
+export interface NetworkFile {
+  id: string;
+  path: string;
+  sha256: string;
+}
+
+export interface NetworkFiles {
+  segmentation: NetworkFile;
+  speaker?: NetworkFile;
+}
+
+/** What the options `model`, `group` and `preset` stand for, once looked up. */
 export interface Resources {
   model?: ModelFile;
   known?: KnownSpeaker[];
+  /** For a task under `preset=accurate`. A stream uses the networks that its thread is connected to. */
+  networkFiles?: NetworkFiles;
 }

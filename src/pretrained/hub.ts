@@ -6,6 +6,7 @@ import { WhospokeError } from '../errors.js';
 import type { HubModel } from './catalogue.js';
 
 const DEFAULT_ENDPOINT = 'https://huggingface.co';
+const RETRY_SECONDS = 10;
 
 export interface HubSettings {
   /** Where downloaded models are kept. By default it is WHOSPOKE_MODEL_DIR, or else whospoke in the user's cache. */
@@ -14,9 +15,14 @@ export interface HubSettings {
   env: Record<string, string | undefined>;
   /** Is called only while a model downloads. */
   onProgress?: (share: number, label: string) => void;
+  /** Stops a download. */
+  signal?: AbortSignal;
 }
 
-/** The path of a model in the folder. If it is missing or damaged, it is downloaded first. */
+/**
+ * The path of a model in the folder. If it is missing or damaged, it is downloaded first. An error has a `retryAfter` if
+ * its cause may pass.
+ */
 export async function obtainFromHub(model: HubModel, settings: HubSettings, otherWay = ''): Promise<string> {
   const { modelDir, env } = settings;
   // With the hash in the name, releases that pin different weights can share a folder.
@@ -28,11 +34,12 @@ export async function obtainFromHub(model: HubModel, settings: HubSettings, othe
   if (state === 'whole') return path;
 
   const address = `/${model.repository}/resolve/${model.revision}/${model.file}`;
-  const failure = (cause: string, remedy: string) =>
+  const failure = (cause: string, remedy: string, retryAfter?: number) =>
     new WhospokeError(
       'model_unavailable',
       `The model ${model.name} ${state}, and ${cause}. ${remedy}, or run "whospoke pull" on another machine and ` +
         `copy its folder here, or save ${DEFAULT_ENDPOINT}${address} as ${path}. ${otherWay}`.trimEnd(),
+      retryAfter,
     );
   const unwritable = (error: NodeJS.ErrnoException) => {
     throw failure(`its folder cannot be written to (${error.code})`, 'Set WHOSPOKE_MODEL_DIR to another folder');
@@ -42,10 +49,11 @@ export async function obtainFromHub(model: HubModel, settings: HubSettings, othe
     throw failure('HF_HUB_OFFLINE forbids downloading it', 'Unset that variable');
   await mkdir(modelDir, { recursive: true }).catch(unwritable);
   await access(modelDir, constants.W_OK).catch(unwritable);
-  const { download } = await import('./download.js');
+  const { download, LastingFault } = await import('./download.js');
   const url = (env.HF_ENDPOINT || DEFAULT_ENDPOINT).replace(/\/+$/, '') + address;
   const bytes = await download(url, model, settings).catch((error: Error) => {
-    throw failure(error.message, 'Try again, or set HF_ENDPOINT to a mirror or HTTPS_PROXY to your proxy');
+    const remedy = 'Try again, or set HF_ENDPOINT to a mirror or HTTPS_PROXY to your proxy';
+    throw failure(error.message, remedy, error instanceof LastingFault ? undefined : RETRY_SECONDS);
   });
   await writeWhole(path, bytes).catch(unwritable);
   return path;

@@ -1,15 +1,15 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
-import type { ModelFiles } from './model-files.js';
-import { closedError, type NetworkRequest, type Reply } from './requests.js';
+import type { NetworkFiles } from '../models/resources.js';
+import { closedError, type NetworkRequest, type TimedReply } from './requests.js';
 
 // The same relative path holds from src/ and from dist/.
 const PROCESS_ENTRY = new URL('../../dist/pretrained/inference-process.js', import.meta.url);
 const LAST_WORDS_LENGTH = 2000;
 
 export interface ProcessSetup {
-  files: ModelFiles;
+  files: NetworkFiles;
   lowPriority: boolean;
 }
 
@@ -20,16 +20,16 @@ export interface ProcessSetup {
 export class InferenceLink {
   #child?: ChildProcess;
   #lastWords = '';
-  #settle?: (outcome: Reply | Error) => void;
+  #settle?: (outcome: TimedReply | Error) => void;
   #isClosed = false;
 
   constructor(
-    private readonly files: ModelFiles,
+    private readonly files: NetworkFiles,
     private readonly lowPriority: boolean,
   ) {}
 
   /** A process that dies, as when the system is short of memory, is replaced, and the request is tried once more. */
-  run(request: NetworkRequest): Promise<Reply> {
+  run(request: NetworkRequest): Promise<TimedReply> {
     return this.#attempt(request).catch(() => this.#attempt(request));
   }
 
@@ -42,12 +42,12 @@ export class InferenceLink {
     await once(child, 'close');
   }
 
-  async #attempt(request: NetworkRequest): Promise<Reply> {
+  async #attempt(request: NetworkRequest): Promise<TimedReply> {
     if (this.#isClosed) throw closedError();
     this.#child ??= this.#start();
     const child = this.#child;
     holdOpen(child, true);
-    const outcome = await new Promise<Reply | Error>((settle) => {
+    const outcome = await new Promise<TimedReply | Error>((settle) => {
       this.#settle = settle;
       // A message can fail only because the process has died, which its own event reports.
       child.send(request, () => {});
@@ -76,7 +76,7 @@ export class InferenceLink {
       this.#settle?.(new Error(`The process that runs the networks ended with ${cause}. ${this.#lastWords}`.trim()));
     };
     return child
-      .on('message', (reply: Reply) => this.#settle?.(reply))
+      .on('message', (reply: TimedReply) => this.#settle?.(reply))
       .on('error', (error) => end(error.message))
       .on('close', (status, signal) => end(signal ?? `status ${status}`));
   }

@@ -3,7 +3,7 @@ import { constants, getPriority, setPriority } from 'node:os';
 import { Tensor } from 'onnxruntime-node';
 import type { ProcessSetup } from './inference-link.js';
 import { readModel } from './model-files.js';
-import { type NetworkRequest, replyTo } from './requests.js';
+import { type NetworkRequest, replyTo, type TimedReply } from './requests.js';
 import { openSession, runSession } from './session.js';
 import { openSpeakerNetwork } from './speaker-network.js';
 
@@ -31,4 +31,12 @@ async function run({ network, samples }: NetworkRequest): Promise<Float32Array> 
   return infer(samples);
 }
 
-process.on('message', async (request: NetworkRequest) => process.send?.(await replyTo(run(request)), () => {}));
+let reportedMicroseconds = 0;
+
+process.on('message', async (request: NetworkRequest) => {
+  const outcome = await replyTo(run(request));
+  const { user, system } = process.cpuUsage();
+  const reply: TimedReply = { ...outcome, cpuMilliseconds: (user + system - reportedMicroseconds) / 1000 };
+  reportedMicroseconds = user + system;
+  process.send?.(reply, () => {});
+});

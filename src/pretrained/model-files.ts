@@ -3,6 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { WhospokeError } from '../errors.js';
+import type { NetworkFile, NetworkFiles } from '../models/resources.js';
 import { CAMPPLUS, type HubModel, SEGMENTATION } from './catalogue.js';
 import { type HubSettings, hashOf, obtainFromHub } from './hub.js';
 
@@ -16,19 +17,8 @@ export interface ModelSettings extends Partial<HubSettings> {
   speakerModel?: string;
 }
 
-export interface ModelFile {
-  id: string;
-  path: string;
-  sha256: string;
-}
-
-export interface ModelFiles {
-  segmentation: ModelFile;
-  speaker?: ModelFile;
-}
-
 /** Finds the files that the settings name, and downloads those that are missing. */
-export async function obtainModels(settings: ModelSettings = {}): Promise<ModelFiles> {
+export async function obtainModels(settings: ModelSettings = {}): Promise<NetworkFiles> {
   const { env = process.env } = settings;
   const modelDir = resolve(
     settings.modelDir || env.WHOSPOKE_MODEL_DIR || join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'whospoke'),
@@ -36,22 +26,34 @@ export async function obtainModels(settings: ModelSettings = {}): Promise<ModelF
   const fromHub = async (model: HubModel, otherWay?: string) =>
     describe(model.name, await obtainFromHub(model, { ...settings, env, modelDir }, otherWay), model.sha256);
 
-  const choice = settings.speakerModel || env.WHOSPOKE_SPEAKER_MODEL || CAMPPLUS.name;
-  const own = choice === CAMPPLUS.name || choice === 'none' ? undefined : await operatorsModel(resolve(choice));
+  const choice = speakerChoice(settings);
+  const own = await operatorsModel(choice);
   const segmentation = await fromHub(SEGMENTATION);
   if (choice !== CAMPPLUS.name) return { segmentation, speaker: own };
   const otherWay = 'You can also set WHOSPOKE_SPEAKER_MODEL to a WeSpeaker or 3D-Speaker ONNX file, or to none.';
   return { segmentation, speaker: await fromHub(CAMPPLUS, otherWay) };
 }
 
+/** The id that the speaker model has, or will have once it is downloaded. */
+export async function speakerModelId(settings: ModelSettings): Promise<string | undefined> {
+  const choice = speakerChoice(settings);
+  return choice === CAMPPLUS.name ? idOf(CAMPPLUS.name, CAMPPLUS.sha256) : (await operatorsModel(choice))?.id;
+}
+
+function speakerChoice({ speakerModel, env = process.env }: ModelSettings): string {
+  return speakerModel || env.WHOSPOKE_SPEAKER_MODEL || CAMPPLUS.name;
+}
+
 /** The file's bytes, provided that they are still the ones that its id stands for. */
-export async function readModel({ path, sha256 }: ModelFile): Promise<Uint8Array> {
+export async function readModel({ path, sha256 }: NetworkFile): Promise<Uint8Array> {
   const bytes = await readFile(path);
   if (createHash('sha256').update(bytes).digest('hex') === sha256) return bytes;
   throw new WhospokeError('model_changed', `${path} has changed while it was in use. Restart whospoke to load it.`);
 }
 
-async function operatorsModel(path: string): Promise<ModelFile> {
+async function operatorsModel(choice: string): Promise<NetworkFile | undefined> {
+  if (choice === CAMPPLUS.name || choice === 'none') return undefined;
+  const path = resolve(choice);
   try {
     const stats = await stat(path);
     if (!stats.isFile()) throw new Error('it is not a file');
@@ -67,6 +69,10 @@ async function operatorsModel(path: string): Promise<ModelFile> {
   }
 }
 
-function describe(name: string, path: string, sha256: string): ModelFile {
-  return { id: `${name}@${sha256.slice(0, ID_DIGITS)}`, path, sha256 };
+function describe(name: string, path: string, sha256: string): NetworkFile {
+  return { id: idOf(name, sha256), path, sha256 };
+}
+
+function idOf(name: string, sha256: string): string {
+  return `${name}@${sha256.slice(0, ID_DIGITS)}`;
 }

@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { MessageChannel } from 'node:worker_threads';
+import type { NetworkFiles } from '../models/resources.js';
 import { networksOver, type PretrainedNetworks } from './interface.js';
-import { type ModelFiles, type ModelSettings, obtainModels } from './model-files.js';
+import { type ModelSettings, obtainModels } from './model-files.js';
 import { InferencePool } from './pool.js';
 import { MIN_EMBEDDED_SAMPLES, WINDOW_SAMPLES } from './requests.js';
 import { requireRuntime } from './runtime.js';
@@ -11,7 +12,7 @@ export type { PretrainedNetworks } from './interface.js';
 export { connectNetworks, type NetworksHandle } from './sharing.js';
 
 /** Each process takes about 200 MB, so more would make a job's memory depend on the size of the machine. */
-const DEFAULT_THREADS = Math.min(availableParallelism(), 2);
+export const MOST_DEFAULT_THREADS = 2;
 
 export interface NetworkSettings extends ModelSettings {
   /** How many requests run at once, each on one core and in a process of its own. By default 2, or 1 on one core. */
@@ -21,7 +22,8 @@ export interface NetworkSettings extends ModelSettings {
 }
 
 export interface LoadedNetworks extends PretrainedNetworks {
-  readonly files: ModelFiles;
+  readonly files: NetworkFiles;
+  readonly pool: InferencePool;
   /** Admits another caller, who takes turns with the rest. Transfer the handle's `port`, and call `connectNetworks`. */
   share(): NetworksHandle;
 }
@@ -29,9 +31,16 @@ export interface LoadedNetworks extends PretrainedNetworks {
 /** Downloads the models that are missing, and tries them, so that a fault shows here and not in the middle of the work. */
 export async function loadNetworks(settings: NetworkSettings = {}): Promise<LoadedNetworks> {
   requireRuntime();
-  const files = await obtainModels(settings);
+  return openNetworks(await obtainModels(settings), settings);
+}
+
+/** As `loadNetworks`, for files that are at hand. */
+export async function openNetworks(
+  files: NetworkFiles,
+  { threads = Math.min(availableParallelism(), MOST_DEFAULT_THREADS), lowPriority = false }: NetworkSettings = {},
+): Promise<LoadedNetworks> {
   const ids = { segmentation: files.segmentation.id, speaker: files.speaker?.id ?? null };
-  const pool = new InferencePool(files, settings.threads ?? DEFAULT_THREADS, settings.lowPriority ?? false);
+  const pool = new InferencePool(files, threads, lowPriority);
   const networks = networksOver(
     ids,
     (request) => pool.run(pool, request),
@@ -47,6 +56,7 @@ export async function loadNetworks(settings: NetworkSettings = {}): Promise<Load
   return {
     ...networks,
     files,
+    pool,
     share() {
       const { port1, port2 } = new MessageChannel();
       serveNetworks(pool, port1);

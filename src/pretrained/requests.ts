@@ -12,10 +12,15 @@ export const MAX_EMBEDDED_SAMPLES = 10 * SAMPLE_RATE;
 export interface NetworkRequest {
   network: 'segmentation' | 'speaker';
   samples: Float32Array;
+  /** Set for a sender who is ahead of real time, whose requests get the time that the others leave. */
+  canWait?: boolean;
 }
 
 /** An outcome in a form that can pass between threads and processes, which would drop an error's code. */
 export type Reply = { values: Float32Array } | { code?: ErrorCode; message: string };
+
+/** A process also tells the processor time that it has used since its last reply. */
+export type TimedReply = Reply & { cpuMilliseconds: number };
 
 export function replyTo(work: Promise<Float32Array>): Promise<Reply> {
   return work.then(

@@ -17,8 +17,11 @@ export function serveNetworks(pool: InferencePool, port: MessagePort): void {
   port.on('close', () => pool.dismiss(port)).unref();
 }
 
-/** The networks behind a handle. Closing them leaves the pool open for its other callers. */
-export function connectNetworks({ ids, port }: NetworksHandle): PretrainedNetworks {
+/**
+ * The networks behind a handle. Closing them leaves the pool open for its other callers. `canWait` is asked at each
+ * request.
+ */
+export function connectNetworks({ ids, port }: NetworksHandle, canWait = () => false): PretrainedNetworks {
   const waiting = new Map<number, (reply: Reply) => void>();
   let nextId = 0;
   let isClosed = false;
@@ -39,7 +42,7 @@ export function connectNetworks({ ids, port }: NetworksHandle): PretrainedNetwor
     if (isClosed) throw closedError();
     const id = nextId++;
     port.ref();
-    port.postMessage({ id, ...request }, [request.samples.buffer as ArrayBuffer]);
+    port.postMessage({ id, ...request, canWait: canWait() }, [request.samples.buffer as ArrayBuffer]);
     return openReply(await new Promise((answer) => waiting.set(id, answer)));
   };
   return networksOver(ids, run, close);

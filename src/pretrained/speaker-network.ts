@@ -2,8 +2,9 @@ import { type InferenceSession, Tensor } from 'onnxruntime-node';
 import { WhospokeError } from '../errors.js';
 import { SAMPLE_RATE } from '../features/spectrogram.js';
 import { dot } from '../kernels/matrix.js';
+import type { NetworkFile } from '../models/resources.js';
 import { KALDI_BANDS, kaldiFeatures } from './kaldi-features.js';
-import { type ModelFile, readModel, SPEAKER_MODEL_CHOICES } from './model-files.js';
+import { readModel, SPEAKER_MODEL_CHOICES } from './model-files.js';
 import { readOnnxMetadata } from './onnx-metadata.js';
 import { openSession, runSession } from './session.js';
 
@@ -12,7 +13,7 @@ const PCM_SCALE = 32768;
 const FRAMEWORK_BY_NAMES: Record<string, string> = { 'feats embs': 'wespeaker', 'feature embedding': '3d-speaker' };
 
 /** Opens a WeSpeaker or 3D-Speaker file as a function from samples to an embedding of length 1. */
-export async function openSpeakerNetwork(file: ModelFile): Promise<(samples: Float32Array) => Promise<Float32Array>> {
+export async function openSpeakerNetwork(file: NetworkFile): Promise<(samples: Float32Array) => Promise<Float32Array>> {
   const refuse = (reason: string): never => {
     throw new WhospokeError(
       'invalid_speaker_model',

@@ -12,6 +12,7 @@ import { addUploads } from './http/uploads.js';
 import { Metrics } from './monitoring/metrics.js';
 import { buildNode } from './node.js';
 import { addConsoleRoutes } from './routes/console-routes.js';
+import { addDefaultsRoute } from './routes/defaults-route.js';
 import { addJobRoutes } from './routes/job-routes.js';
 import { addModelRoutes } from './routes/model-routes.js';
 import { addOpenApiRoute, addOperationsRoutes } from './routes/operations-routes.js';
@@ -41,9 +42,10 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   const log = pino({ level: settings.log_level }, logStream);
   const metrics = new Metrics();
   const node = await buildNode('serve', settings, log, metrics);
-  const { app, access, store, resolver, tokens, jobs, health, nodeName } = node;
+  const { app, access, store, resolver, networks, tokens, jobs, health, nodeName } = node;
   const pool = new WorkerPool({
     onAudio: (seconds, lags) => metrics.countAudio(seconds, lags),
+    shareNetworks: () => networks.running?.share(),
     onDeath: (cause) => {
       metrics.workerDeaths.inc();
       log.error({ err: cause }, 'worker thread died');
@@ -54,6 +56,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     pool,
     store,
     resolver,
+    networks,
     node: nodeName,
     maxSessions: settings.max_sessions,
     idleSeconds: settings.idle_timeout,
@@ -70,9 +73,10 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   // For what a request waits for, which must not queue behind jobs.
   const runner = new TaskRunner(settings.workers, jobs.pacer);
   jobs.pacer.liveCores = () => sessions.capacity.load * settings.workers;
-  metrics.watchSessions({ sessions, pool });
+  metrics.watchSessions({ sessions, pool, networks });
 
   app.addHook('onReady', () => pool.start(settings.workers));
+  if (settings.preset === 'accurate') app.addHook('onReady', async () => void (await networks.start()));
   app.addHook('onReady', async () => sessions.start());
   app.decorate('drain', () => sessions.drain(settings.shutdown_grace ?? GRACE_SECONDS[nodeName ? 'cluster' : 'lone']));
   app.decorate('unstoredSessions', () => sessions.unstored);
@@ -105,6 +109,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   const noWorkers: Fault = { code: 'no_workers', message: 'No worker thread is running.' };
   const refusal = () => sessions.refusal() ?? (pool.running.length > 0 ? undefined : noWorkers);
   addOperationsRoutes(app, { metrics, health, refusal });
+  addDefaultsRoute(app, settings);
   addOpenApiRoute(app);
   addConsoleRoutes(app);
   return app;

@@ -3,11 +3,15 @@ import { serializerCompiler } from 'fastify-type-provider-zod';
 import type { Logger } from 'pino';
 import type { z } from 'zod';
 import { Jobs } from '../jobs/jobs.js';
+import { openNetworks } from '../pretrained/networks.js';
+import { NetworksOnDemand } from '../pretrained/on-demand.js';
+import { modelSettingsOf } from '../pretrained/settings.js';
 import { parseFields } from '../protocol/fields.js';
 import { embeddedQueues, type OpenQueue } from '../queue/queue.js';
 import { Recovery } from '../sessions/recovery.js';
 import { Resolver } from '../store/resolver.js';
 import { openEmbeddedStore, type Store } from '../store/store.js';
+import { CORES } from '../workers/cores.js';
 import { Access } from './access/access.js';
 import { ApiKeys } from './access/api-keys.js';
 import { Tokens } from './access/tokens.js';
@@ -24,13 +28,17 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
   const keys = new ApiKeys(settings.api_keys);
   keys.assertEnoughFor(settings.host);
   const cluster = clusterOf(settings);
+  const threads = Math.min(settings.workers, Math.ceil(CORES));
+  const networks = new NetworksOnDemand({ ...modelSettingsOf(settings), threads }, log);
+  // A node that cannot serve its default preset must not start.
+  if (settings.preset === 'accurate') await (await openNetworks(await networks.files())).close();
   // A lone server never loads the cluster's packages.
   const { store, openQueue }: { store: Store; openQueue: OpenQueue } = cluster
     ? await (await import('./cluster.js')).joinCluster(cluster, log)
     : { store: await openEmbeddedStore(settings.data_dir, log), openQueue: embeddedQueues(log) };
   const tokens = new Tokens(store.tokens, keys);
   const health = new StoreHealth(store, log);
-  const resolver = new Resolver(store);
+  const resolver = new Resolver(store, { preset: settings.preset, networks });
   const jobs = new Jobs({
     log,
     store,
@@ -57,8 +65,9 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
   // The first of these hooks runs last.
   app.addHook('onClose', () => store.close());
   app.addHook('onClose', () => recovery.close());
+  app.addHook('onClose', () => networks.close());
   const access = new Access(settings, keys, tokens);
-  return { app, access, store, resolver, tokens, jobs, health, nodeName: cluster?.nodeName };
+  return { app, access, store, resolver, networks, tokens, jobs, health, nodeName: cluster?.nodeName };
 }
 
 function bareApp(log: Logger): FastifyInstance {

@@ -10,6 +10,8 @@ const SEEN_SAMPLES = 3 / SAMPLE_SECONDS;
 const EXPECTED_SAMPLES = 10 / SAMPLE_SECONDS;
 /** Telephony comes in five times as many messages. */
 const G711_WEIGHT = 1.4;
+/** What the pretrained networks add to each signal, which they spend in processes of their own. */
+const ACCURATE_WEIGHT = 9;
 /** No live source sends more. Past this a session is a flood, which takes its turn with the others and no more. */
 const MESSAGES_PER_SECOND = 100;
 /** Far more than a message takes. What the main thread does beyond it, such as an upload, is not the sessions' load. */
@@ -44,10 +46,12 @@ export interface Utilization {
   main: number;
   /** Their mean, without the work for senders who are ahead of real time. */
   workers: number;
+  /** The same for the inference processes, which get what the threads leave of the machine. */
+  inference?: number;
 }
 
 /**
- * Says whether there is room for another session. Load is the busy share of the threads that limit us, counting for
+ * Says whether there is room for another session. Load is the busy share of the threads or processes that limit us, counting for
  * each session only what real time needs. Sessions whose load has yet to show are added at an assumed cost.
  */
 export class Capacity {
@@ -79,7 +83,8 @@ export class Capacity {
   }
 
   add(sender: Sender, plan: Pick<StreamPlan, 'format' | 'options'>, owner: string): void {
-    const weight = signalsOf(plan) * (plan.format.encoding.endsWith('law') ? G711_WEIGHT : 1);
+    const ownWeight = plan.format.encoding.endsWith('law') ? G711_WEIGHT : 1;
+    const weight = signalsOf(plan) * (ownWeight + (plan.options.preset === 'accurate' ? ACCURATE_WEIGHT : 0));
     this.#accounts.set(sender, { owner, weight, messages: 0, quietSamples: 0, busySamples: 0 });
     this.#expectedWeight += weight;
   }
@@ -97,7 +102,7 @@ export class Capacity {
   }
 
   /** Call it every `SAMPLE_SECONDS`. */
-  sample({ main, workers }: Utilization): void {
+  sample({ main, workers, inference = 0 }: Utilization): void {
     let [messages, dueMessages, seenWeight] = [0, 0, 0];
     this.#expectedWeight = 0;
     for (const [{ audioMessages }, account] of this.#accounts) {
@@ -111,7 +116,7 @@ export class Capacity {
       if (account.quietSamples < SEEN_SAMPLES && audioMessages > 0) seenWeight += account.weight;
     }
     const sockets = messages && dueMessages * Math.min(main / messages, SECONDS_PER_MESSAGE / SAMPLE_SECONDS);
-    this.#measured += SMOOTHING * (Math.max(sockets, workers) - this.#measured);
+    this.#measured += SMOOTHING * (Math.max(sockets, workers, inference) - this.#measured);
     this.#seenWeight += SMOOTHING * (seenWeight - this.#seenWeight);
   }
 

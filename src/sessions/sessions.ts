@@ -3,6 +3,7 @@ import { performance } from 'node:perf_hooks';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { errorCodes, type Fault, WhospokeError } from '../errors.js';
+import type { NetworksOnDemand } from '../pretrained/on-demand.js';
 import type { ReadyMessage } from '../protocol/messages.js';
 import type { SessionFilter, SessionInfo, SessionPage } from '../protocol/sessions.js';
 import { groupKey } from '../store/groups.js';
@@ -26,6 +27,7 @@ export interface SessionsContext extends ArchiveContext, LiveNotesContext {
   log: Pick<Logger, 'child' | 'error'>;
   pool: WorkerPool;
   resolver: Resolver;
+  networks: NetworksOnDemand;
   /** In a cluster, this node's name. It begins each session's id and secret, for a load balancer to route by. */
   node?: string;
   idleSeconds: number;
@@ -88,14 +90,14 @@ export class Sessions {
   }
 
   start(): void {
-    const { pool } = this.#context;
+    const { pool, networks } = this.#context;
     const notes = new LiveNotes(this.#context, this.#inOrder);
     let before = performance.eventLoopUtilization();
     this.#sampler = setInterval(() => {
       const now = performance.eventLoopUtilization();
       const main = performance.eventLoopUtilization(now, before).utilization;
       before = now;
-      this.capacity.sample({ main, workers: pool.sampleLoad() });
+      this.capacity.sample({ main, workers: pool.sampleLoad(), inference: networks.running?.pool.sampleLoad() });
       notes.update(this.live);
     }, 1000 * SAMPLE_SECONDS);
   }
@@ -105,6 +107,10 @@ export class Sessions {
     const opener = { owner, grant };
     const plan = await this.#context.resolver.stream(opener, { ...query });
     if (plan.webhookUrl) await this.#context.checkWebhook(plan.webhookUrl);
+    if (plan.stream.options.preset === 'accurate') {
+      await this.#context.networks.filesSoon();
+      await this.#context.networks.start();
+    }
     return { opener, ...plan };
   }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
-import type { KnownSpeaker, ModelFile, Resources } from '../models/resources.js';
+import type { KnownSpeaker, ModelFile, Voiceprint } from '../models/resources.js';
 import { parseFields } from '../protocol/fields.js';
 import { MODEL_KINDS } from '../protocol/options.js';
 import { type EnrolledSpeaker, nameSchema } from '../protocol/speakers.js';
@@ -11,7 +11,15 @@ import { inSnapshot, inTurn } from './transactions.js';
 
 const MAX_IN_GROUP = 1000;
 const MAX_OF_OWNER = 100_000;
-const DESCRIBED = ['name', 'seconds', 'model_id', 'model_sha256', 'next_sha256', 'enrolled_at'] as const;
+const DESCRIBED = [
+  'name',
+  'seconds',
+  'model_id',
+  'model_sha256',
+  'next_sha256',
+  'speaker_model',
+  'enrolled_at',
+] as const;
 
 export interface GroupKey {
   owner: string;
@@ -21,10 +29,18 @@ export interface GroupKey {
 /** A voiceprint of the same recording by the newer file of a group's model. */
 export interface NewerVoiceprint {
   sha256: string;
-  voiceprint: KnownSpeaker['voiceprint'];
+  voiceprint: Voiceprint;
 }
 
-/** Known speakers. A group is the voiceprints that bear its name, and all of them come from one model file. */
+export interface Group {
+  model: ModelFile;
+  known: KnownSpeaker[];
+}
+
+/**
+ * Known speakers. A group is the voiceprints that bear its name, and all of them come from one model file. A speaker may
+ * also have one by a large speaker model.
+ */
 export class Groups {
   constructor(
     private readonly db: Database,
@@ -47,19 +63,16 @@ export class Groups {
   }
 
   /** A group's voiceprints and the model that made them; undefined if it has none. */
-  open(key: GroupKey): Promise<Required<Resources> | undefined> {
+  open(key: GroupKey): Promise<Group | undefined> {
     return inSnapshot(this.db, async (db) => {
       const rows = await members(db, key).selectAll().orderBy('name').execute();
       if (rows.length === 0) return undefined;
-      const known = rows.map(({ name, direction, seconds }) => ({
-        name,
-        voiceprint: { direction: new Float32Array(new Uint8Array(direction).buffer), seconds },
-      }));
+      const known = rows.map((row) => ({ name: row.name, voiceprint: voiceprintOf(row) }));
       return { known, model: await readModelFile(db, rows[0].model_id, rows[0].model_sha256) };
     });
   }
 
-  /** Stores a voiceprint that `model` made, in place of any with that name. */
+  /** Stores a voiceprint that was made with `model`, in place of all with that name. */
   async enrol(
     key: GroupKey,
     { name, voiceprint }: KnownSpeaker,
@@ -74,9 +87,14 @@ export class Groups {
       const isNew = !held.some((row) => row.name === name);
       if (isNew) await assertRoom(db, key, held.length);
       await keepModelFile(db, model);
+      const large = voiceprint.own && voiceprint;
+      const own = voiceprint.own ?? voiceprint;
       const content = {
-        direction: bytesOf(voiceprint.direction),
-        seconds: voiceprint.seconds,
+        direction: bytesOf(own.direction),
+        seconds: own.seconds,
+        speaker_model: large?.model ?? null,
+        speaker_direction: large ? bytesOf(large.direction) : null,
+        speaker_seconds: large?.seconds ?? null,
         enrolled_at: Date.now(),
         next_sha256: next?.sha256 ?? null,
         next_direction: next ? bytesOf(next.voiceprint.direction) : null,
@@ -150,6 +168,13 @@ async function moveIfReady(db: Database, key: GroupKey, newer: ModelFile): Promi
   await dropUnusedModelFiles(db);
 }
 
+function voiceprintOf(row: Tables['voiceprints']): Voiceprint {
+  const floatsOf = (bytes: Uint8Array) => new Float32Array(new Uint8Array(bytes).buffer);
+  const own = { direction: floatsOf(row.direction), seconds: row.seconds };
+  const { speaker_model: model, speaker_direction: direction, speaker_seconds: seconds } = row;
+  return model && direction && seconds !== null ? { direction: floatsOf(direction), seconds, model, own } : own;
+}
+
 function bytesOf(direction: Float32Array): Uint8Array {
   return new Uint8Array(direction.slice().buffer);
 }
@@ -173,6 +198,7 @@ function describe(row: Pick<Tables['voiceprints'], (typeof DESCRIBED)[number]>, 
     model: row.model_id,
     model_sha256: row.model_sha256,
     model_status: isCurrent ? 'current' : row.next_sha256 === newer.sha256 ? 'ready' : 'outdated',
+    speaker_model: row.speaker_model,
     enrolled_at: new Date(row.enrolled_at).toISOString(),
   };
 }

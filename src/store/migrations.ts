@@ -198,6 +198,17 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
         await schema.alterTable('tokens').addColumn('max_sessions', 'integer').execute();
       },
     },
+    '007-speaker-model-voiceprints': {
+      async up({ schema }) {
+        for (const [column, type] of [
+          ['speaker_model', 'text'],
+          ['speaker_direction', binary],
+          ['speaker_seconds', 'double precision'],
+        ] as const) {
+          await schema.alterTable('voiceprints').addColumn(column, type).execute();
+        }
+      },
+    },
   };
 }
 

@@ -87,6 +87,10 @@ export interface Tables {
     next_sha256: string | null;
     next_direction: Uint8Array | null;
     next_seconds: number | null;
+    /** A voiceprint of the same speech by the large speaker model of this id, for the accurate preset. */
+    speaker_model: string | null;
+    speaker_direction: Uint8Array | null;
+    speaker_seconds: number | null;
   };
   tokens: TokenRow;
   webhook_secrets: { owner: string; secret: string };

@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { CORES } from './cores.js';
 
 const REVIEW_MILLISECONDS = 250;
@@ -20,7 +21,7 @@ export class Pacer {
 
   constructor(private readonly cores = CORES) {}
 
-  /** Keeps telling a task the share of the time that it may work, until the returned function is called. */
+  /** Keeps telling a task how many cores' worth of time it may use, until the returned function is called. */
   pace(tell: (share: number) => void): () => void {
     this.#tasks.add(tell);
     this.#timer ??= setInterval(() => this.#review(), REVIEW_MILLISECONDS);
@@ -35,26 +36,35 @@ export class Pacer {
 
   #review(): void {
     const live = this.liveCores();
-    const share = live > 0 ? (this.cores - HEADROOM * live) / this.#tasks.size : 1;
-    for (const tell of this.#tasks) tell(Math.min(1, Math.max(LEAST_SHARE, share)));
+    const share = live > 0 ? (this.cores - HEADROOM * live) / this.#tasks.size : Infinity;
+    for (const tell of this.#tasks) tell(Math.max(LEAST_SHARE, share));
   }
 }
 
-/** Holds the calling thread to a share of the time, by blocking it between slices. Its ffmpeg then waits on the pipe. */
+/**
+ * Holds the calling thread and its helpers to so many cores, by blocking the thread between slices. Its ffmpeg then waits
+ * on the pipe, and its inference processes for their next requests.
+ */
 export class Brake {
   readonly #never = new Int32Array(new SharedArrayBuffer(4));
-  #share = 1;
+  #share = Infinity;
   #timer: NodeJS.Timeout | undefined;
+
+  /** `helped` gives the milliseconds of processor time that other processes have reported spending for this thread. */
+  constructor(private readonly helped = () => 0) {}
 
   set(share: number): void {
     this.#share = share;
-    if (share < 1 && !this.#timer) this.#work();
+    if (share < Infinity && !this.#timer) this.#work();
   }
 
   #work(): void {
-    const startedAt = performance.now();
+    const [before, helpedBefore] = [performance.eventLoopUtilization(), this.helped()];
     this.#timer = setTimeout(() => {
-      const rest = (performance.now() - startedAt) * (1 / this.#share - 1);
+      const { active, idle } = performance.eventLoopUtilization(before);
+      // A thread that is idle with no other help is taken to be waiting for its ffmpeg.
+      const spent = active + Math.max(idle, this.helped() - helpedBefore);
+      const rest = Math.max(0, spent / this.#share - active - idle);
       Atomics.wait(this.#never, 0, 0, Math.min(rest, LONGEST_REST_MILLISECONDS));
       this.#timer = undefined;
       this.set(this.#share);

@@ -45,7 +45,7 @@ export class WorkerPool {
 
   #spawn(): WorkerLink {
     const link: WorkerLink = new WorkerLink({
-      onAudio: this.listener.onAudio,
+      ...this.listener,
       onDeath: (cause) => {
         this.#links.delete(link);
         this.listener.onDeath(cause);

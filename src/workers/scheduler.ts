@@ -23,6 +23,8 @@ interface Seat {
  * and beyond that gets what time is left. So a live call waits for one round however many files are pushed beside it.
  */
 export class Scheduler {
+  /** Whether the present turn is that of a sender who is ahead of real time. */
+  isServingAhead = false;
   readonly #seats = new Map<number, Seat>();
   // Sets keep their order of insertion, so these are queues in which no stream stands twice.
   readonly #due = new Set<Seat>();
@@ -87,11 +89,12 @@ export class Scheduler {
     const { stream } = seat;
     const { input, replay } = stream.responder;
     const [before, labelledTo] = [input.duration, replay.labelledTo];
+    this.isServingAhead = seat.paidTo > start;
     if (stream.hasWork) stream.advance();
     const seconds = input.duration - before;
     const end = performance.now();
     this.#outgoing.audioSeconds += seconds;
-    if (seat.paidTo <= start) {
+    if (!this.isServingAhead) {
       const charge = Math.min(AUDIO_PRICE * seconds || (WORK_PRICE * (end - start)) / 1000, MAX_CREDIT_SECONDS);
       seat.paidTo = Math.max(seat.paidTo, start - 1000 * MAX_CREDIT_SECONDS) + 1000 * charge;
       this.#outgoing.dueMilliseconds += end - start;

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WhospokeError } from '../errors.js';
 import { Brake } from './pacer.js';
 import { killProcessGroup } from './process-group.js';
-import { type TaskName, type TaskOrder, type TaskReport, tasks } from './tasks.js';
+import { type TaskName, type TaskOrder, type TaskReport, taskNetworks, tasks } from './tasks.js';
 
 const PROGRESS_MILLISECONDS = 500;
 const SIGNAL_MILLISECONDS = 200;
 
-const brake = new Brake();
+const brake = new Brake(() => taskNetworks.cpuMilliseconds);
 
 // The server is gone, however it ended.
 const stop = () => killProcessGroup(process.pid);
@@ -18,9 +18,11 @@ function report(message: TaskReport): void {
   process.send?.(message, (error: Error | null) => error && stop());
 }
 
-process.on('message', (order: TaskOrder) =>
-  order.type === 'pace' ? brake.set(order.share) : run(order.name, order.input as never),
-);
+process.on('message', (order: TaskOrder) => {
+  if (order.type === 'pace') return brake.set(order.share);
+  taskNetworks.threads = order.threads;
+  return run(order.name, order.input as never);
+});
 
 async function run(name: TaskName, input: never): Promise<void> {
   let reportedAt = performance.now();
@@ -38,6 +40,6 @@ async function run(name: TaskName, input: never): Promise<void> {
     if (error.code === 'decoder_failed') await sleep(SIGNAL_MILLISECONDS);
     report({ type: 'refusal', code: error.code, message: error.message });
   } finally {
-    brake.set(1);
+    brake.set(Infinity);
   }
 }

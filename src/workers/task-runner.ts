@@ -1,6 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { on } from 'node:events';
 import { WhospokeError } from '../errors.js';
+import { MOST_DEFAULT_THREADS } from '../pretrained/networks.js';
+import { CORES } from './cores.js';
 import { FairLimit } from './fair-limit.js';
 import type { Pacer } from './pacer.js';
 import { HAS_PROCESS_GROUPS, killProcessGroup } from './process-group.js';
@@ -53,8 +55,11 @@ export class TaskRunner {
       this.#closing.signal.throwIfAborted();
       settings.signal?.throwIfAborted();
       const child = [...this.#processes].find(({ state }) => state === 'idle') ?? this.#spawn();
+      // An inference process costs much memory, so a task gets a second one only where a core is free for it.
+      const others = [...this.#processes].filter(({ state }) => state === 'busy').length;
+      const threads = Math.max(1, Math.min(MOST_DEFAULT_THREADS, Math.floor(CORES / (others + 1))));
       const stopPacing = this.pacer?.pace((share) => child.send({ type: 'pace', share }));
-      return (await child.run({ type: 'run', name, input }, settings).finally(stopPacing)) as TaskOutput<Name>;
+      return (await child.run({ type: 'run', name, input, threads }, settings).finally(stopPacing)) as TaskOutput<Name>;
     });
   }
 

@@ -7,20 +7,27 @@ import type { Result } from '../protocol/result.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
 import { labelTranscript } from '../timeline/transcript/label.js';
 import { openResources } from './resources.js';
+import { TaskNetworks } from './task-networks.js';
 
 type OnProgress = (share: number) => void;
 
+export const taskNetworks = new TaskNetworks();
+
+async function open(resources: Resources) {
+  return { ...openResources(resources), networks: await taskNetworks.open(resources.networkFiles) };
+}
+
 /** The work on users' files, any of which could be slow or harmful enough to need a process of its own. */
 export const tasks = {
-  diarize(
+  async diarize(
     { path, options, resources }: { path: string; options: Options; resources: Resources },
     onProgress: OnProgress,
   ) {
-    return diarizeFile(path, options, { ...openResources(resources), onProgress });
+    return diarizeFile(path, options, { ...(await open(resources)), onProgress });
   },
 
-  voiceprint({ path, model }: { path: string; model: ModelFile }) {
-    return voiceprintOfFile(path, openResources({ model }));
+  async voiceprint({ path, resources }: { path: string; resources: Resources }) {
+    return voiceprintOfFile(path, await open(resources));
   },
 
   labelTranscript({ result, bytes, format }: { result: Result; bytes: Uint8Array; format?: TranscriptFormat }) {
@@ -37,8 +44,9 @@ export type TaskName = keyof typeof tasks;
 export type TaskInput<Name extends TaskName> = Parameters<(typeof tasks)[Name]>[0];
 export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
 
-/** What a task's process is told: to run a task, or to work for only a share of the time. */
-export type TaskOrder = { type: 'run'; name: TaskName; input: unknown } | { type: 'pace'; share: number };
+/** What a task's process is told: to run a task, with so many inference processes at most, or to keep to so many cores. */
+export type TaskOrder =
+  { type: 'run'; name: TaskName; input: unknown; threads: number } | { type: 'pace'; share: number };
 
 export type TaskReport =
   | { type: 'progress'; share: number }

@@ -1,6 +1,8 @@
 // The entry point of a worker thread.
 import { type MessagePort, parentPort } from 'node:worker_threads';
+import { connectNetworks, type NetworksHandle } from '../pretrained/sharing.js';
 import type { CommandBatch } from './commands.js';
+import { useNetworks } from './resources.js';
 import { emptyBatch, Scheduler } from './scheduler.js';
 
 const port = parentPort as MessagePort;
@@ -18,8 +20,9 @@ function requestRound(): void {
   });
 }
 
-port.on('message', (batch: CommandBatch) => {
-  scheduler.accept(batch);
+port.on('message', (message: CommandBatch | NetworksHandle) => {
+  if (Array.isArray(message)) scheduler.accept(message);
+  else useNetworks(connectNetworks(message, () => scheduler.isServingAhead));
   requestRound();
 });
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import type { NetworksHandle } from '../pretrained/sharing.js';
 import { type CommandBatch, costOf, type Order, type Reply, type ReplyBatch, WINDOW_COST } from './commands.js';
 
 /** The built file, by a path that is the same from src/ and from dist/. */
@@ -15,6 +16,8 @@ const BATCH_COST = WINDOW_COST / 2;
 export interface LinkListener {
   onAudio(seconds: number, lags: ReplyBatch['lags']): void;
   onDeath(cause: unknown): void;
+  /** Is called once for a thread, before its first stream under `preset=accurate`. */
+  shareNetworks?(): NetworksHandle | undefined;
 }
 
 /** The main thread's end of one worker thread: batches commands on the way out, and deals out the replies. */
@@ -33,8 +36,9 @@ export class WorkerLink {
   #dueMilliseconds = 0;
   #aheadMilliseconds = 0;
   #timer: NodeJS.Timeout | undefined;
+  #hasNetworks = false;
 
-  constructor(listener: LinkListener) {
+  constructor(private readonly listener: LinkListener) {
     let cause: unknown;
     this.#worker.on('error', (error) => (cause = error));
     this.#worker.on('message', ({ replies, audioSeconds, dueMilliseconds, aheadMilliseconds, lags }: ReplyBatch) => {
@@ -89,6 +93,7 @@ export class WorkerLink {
 
   #add(id: number, order: Order): void {
     if (order.type === 'close') this.#streams.delete(id);
+    if (order.type === 'open' && order.options.preset === 'accurate') this.#connectNetworks();
     const pending = this.#pending.get(id) ?? { orders: [], cost: 0, readAt: Date.now() };
     this.#pending.set(id, pending);
     pending.orders.push(order);
@@ -97,6 +102,13 @@ export class WorkerLink {
     const { least, perStream, most } = BATCH_MILLISECONDS;
     this.#timer ??= setTimeout(() => this.#flush(), Math.min(least + perStream * this.#streams.size, most));
     if (pending.cost >= BATCH_COST) this.#flush();
+  }
+
+  #connectNetworks(): void {
+    const handle = !this.#hasNetworks && this.listener.shareNetworks?.();
+    if (!handle) return;
+    this.#worker.postMessage(handle, [handle.port]);
+    this.#hasNetworks = true;
   }
 
   #flush(): void {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { afterAll, describe, expect, it } from 'vitest';
 import { createDiarizer } from '../../src/diarizers/create.js';
+import { catchUp } from '../../src/diarizers/diarizer.js';
 import { resultSchema } from '../../src/protocol/result.js';
 import {
   added,
@@ -15,7 +16,8 @@ import {
   scaled,
   silence,
 } from '../support/calls.js';
-import { derOf, diarize, drain, rangesOf, replay } from '../support/diarize.js';
+import { derOf, rangesOf, replay } from '../support/diarize.js';
+import { erraticNetworks, modelDir } from '../support/pretrained.js';
 import { segments, spans } from '../support/segments.js';
 
 /** Every method passes this suite. `revises` says that it may send a range again. */
@@ -23,6 +25,7 @@ const METHODS = [
   { options: { mode: 'open', preset: 'tuned' }, revises: true },
   { options: { mode: 'telephone', preset: 'tuned', latency: 0.25 }, revises: true },
   { options: { mode: 'telephone', preset: 'tuned', revise: false } },
+  ...(modelDir ? [{ options: { mode: 'open', preset: 'accurate' }, revises: true }] : []),
   { options: { mode: 'open', preset: 'paper' } },
   { options: { mode: 'telephone', preset: 'paper', its_seconds: 16 } },
   { options: { mode: 'telephone', preset: 'paper', its_seconds: 'all', deltas: true } },
@@ -36,25 +39,39 @@ const stereo = interleaved(...overlapping.sides);
 /** A difference between two results that users would call none. */
 const SLIGHT = 0.05;
 
+const networks = modelDir && (await erraticNetworks());
+afterAll(() => networks?.close());
+
+const open = (options, format = {}) => createDiarizer(options, { sample_rate: RATE, ...format }, { networks });
+
+/** Diarizes pieces of audio to the end. A number among them is a gap of that many seconds. */
+async function diarize(pieces, options, format = {}) {
+  const diarizer = open(options, format);
+  const events = pieces.flatMap((piece) => (typeof piece === 'number' ? diarizer.gap(piece) : diarizer.push(piece)));
+  events.push(...diarizer.end(), ...(await catchUp(diarizer)));
+  return { events, result: diarizer.result(), phase: diarizer.phase };
+}
+
 /** Pushes pieces of the given sizes, over and over, and calls `step` the given number of times after each. */
-function diarizeInPieces(samples, options, channels, pieces, afterEach = (_diarizer) => {}) {
-  const diarizer = createDiarizer(options, { sample_rate: RATE, channels });
+async function diarizeInPieces(samples, options, channels, pieces, afterEach = (_diarizer) => {}) {
+  const diarizer = open(options, { channels });
   const events = [];
   for (let at = 0, index = 0; at < samples.length; index++) {
     const [size, steps] = pieces[index % pieces.length];
     events.push(...diarizer.push(samples.subarray(at, at + size)));
-    for (let step = 0; step < steps; step++) events.push(...diarizer.step());
+    for (let step = 0; step < steps && !diarizer.waiting; step++) events.push(...diarizer.step());
+    if (steps % 2 === 1) await diarizer.waiting;
     afterEach(diarizer);
     at += size;
   }
-  events.push(...diarizer.end(), ...drain(diarizer));
+  events.push(...diarizer.end(), ...(await catchUp(diarizer)));
   return { events, result: diarizer.result(), phase: diarizer.phase };
 }
 
-describe.each(METHODS)('$options', ({ options, revises = false }) => {
-  const mono = diarize([call.mono], options);
+describe.each(METHODS)('$options', async ({ options, revises = false }) => {
+  const mono = await diarize([call.mono], options);
   const named = { ...options, channel_names: 'customer,agent' };
-  const split = diarize([stereo], named, { channels: 2 });
+  const split = await diarize([stereo], named, { channels: 2 });
   const distance = ({ result }) => derOf(mono.result.segments, result.segments);
   const error = ({ segments }) => derOf(call.turns, segments);
 
@@ -87,14 +104,14 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
       }
     });
 
-    it('gives the same events however the audio is cut, and whenever step is called', () => {
+    it('gives the same events however the audio is cut, and whenever step is called', async () => {
       const piece = fc.tuple(
         fc.oneof(fc.integer({ min: 1, max: 200 }), fc.integer({ min: 200, max: 5 * RATE })),
         fc.nat(5),
       );
-      fc.assert(
-        fc.property(fc.array(piece, { minLength: 4 }), (pieces) => {
-          expect(diarizeInPieces(samples, given, channels, [...pieces, [1001, 0]])).toEqual(whole);
+      await fc.assert(
+        fc.asyncProperty(fc.array(piece, { minLength: 4 }), async (pieces) => {
+          expect(await diarizeInPieces(samples, given, channels, [...pieces, [1001, 0]])).toEqual(whole);
         }),
         { numRuns: 4 },
       );
@@ -130,13 +147,13 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
       expect([sentTo, settledTo]).toEqual([SECONDS, SECONDS]);
     });
 
-    it('is not changed by snapshots', () => {
+    it('is not changed by snapshots', async () => {
       const snapshot = (diarizer) => {
         const { duration, segments } = resultSchema.parse(diarizer.result());
         expect(duration).toBe(diarizer.duration);
         expect(segments.filter(({ end }) => end > duration)).toEqual([]);
       };
-      expect(diarizeInPieces(samples, given, channels, [[9001, 5]], snapshot)).toEqual(whole);
+      expect(await diarizeInPieces(samples, given, channels, [[9001, 5]], snapshot)).toEqual(whole);
     });
 
     it.each([
@@ -144,8 +161,10 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
       ['50 ms', 0.05, between(call.mono, 2, 2.05)],
       ['digital silence', 20, silence(20)],
       ['faint noise', 20, noise(20)],
-    ])('finds nobody in %s', (_name, duration, signal) => {
-      const { result, events, phase } = diarize([interleaved(...Array(channels).fill(signal))], given, { channels });
+    ])('finds nobody in %s', async (_name, duration, signal) => {
+      const { result, events, phase } = await diarize([interleaved(...Array(channels).fill(signal))], given, {
+        channels,
+      });
       expect(result).toMatchObject({ duration, speakers: [], segments: [], silence_seconds: duration });
       expect(rangesOf(events).at(-1)?.to ?? 0).toBe(duration);
       expect(phase).toBe('finished');
@@ -156,8 +175,8 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
     expect(error(mono.result)).toBeLessThan(0.2);
   });
 
-  it('moves time on through a gap, and labels nothing in it', () => {
-    const { result } = diarize([between(call.mono, 0, 16.4), 40, between(call.mono, 16.4)], options);
+  it('moves time on through a gap, and labels nothing in it', async () => {
+    const { result } = await diarize([between(call.mono, 0, 16.4), 40, between(call.mono, 16.4)], options);
     const shifted = mono.result.segments.map((one) =>
       one.start < 16.4 ? one : { ...one, start: one.start + 40, end: one.end + 40 },
     );
@@ -165,50 +184,53 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
     expect(derOf(shifted, result.segments)).toBeLessThan(SLIGHT);
   });
 
-  it('passes hours of a gap in a few steps and messages', () => {
-    const diarizer = createDiarizer(options);
-    const events = [...diarizer.push(between(call.mono, 0, 16.4)), ...drain(diarizer)];
+  it('passes hours of a gap in a few steps and messages', async () => {
+    const diarizer = open(options);
+    const events = [...diarizer.push(between(call.mono, 0, 16.4)), ...(await catchUp(diarizer))];
     const during = diarizer.gap(4 * 3600);
     let steps = 0;
-    for (; diarizer.busy; steps++) during.push(...diarizer.step());
+    for (; diarizer.busy; steps++) {
+      if (diarizer.waiting) await diarizer.waiting;
+      else during.push(...diarizer.step());
+    }
     // A training set of all the call takes in two hours of the gap.
     if (options.its_seconds !== 'all') {
       expect(during.length).toBeLessThan(20);
       expect(steps).toBeLessThan(200);
     }
-    events.push(...during, ...diarizer.push(between(call.mono, 16.4)), ...diarizer.end(), ...drain(diarizer));
+    events.push(...during, ...diarizer.push(between(call.mono, 16.4)), ...diarizer.end(), ...(await catchUp(diarizer)));
     const later = (one) => (one.start < 16.4 ? one : { ...one, start: one.start + 4 * 3600, end: one.end + 4 * 3600 });
     expect(derOf(mono.result.segments.map(later), diarizer.result().segments)).toBeLessThan(2 * SLIGHT);
     expect(spans(replay(events))).toEqual(spans(diarizer.result().segments));
     expect(rangesOf(events).at(-1).to).toBe(SECONDS + 4 * 3600);
   });
 
-  it.each([NaN, Infinity])('refuses a sample of %s, and loses nothing', (value) => {
-    const diarizer = createDiarizer(options, { sample_rate: RATE });
+  it.each([NaN, Infinity])('refuses a sample of %s, and loses nothing', async (value) => {
+    const diarizer = open(options);
     diarizer.push(between(call.mono, 0, 2));
     expect(() => diarizer.push(Float32Array.of(0, value))).toThrow(/The sample at 2.000 s .* is not audio/);
     diarizer.push(between(call.mono, 2));
     diarizer.end();
-    drain(diarizer);
+    await catchUp(diarizer);
     expect(diarizer.result()).toEqual(mono.result);
   });
 
   it('refuses audio after the end', () => {
-    const diarizer = createDiarizer(options);
+    const diarizer = open(options);
     diarizer.end();
     expect(() => diarizer.push(silence(1))).toThrow(/already ended/);
   });
 
-  it('gives about the same 30 dB quieter', () => {
-    expect(distance(diarize([scaled(call.mono, -30)], options))).toBeLessThan(SLIGHT);
+  it('gives about the same 30 dB quieter', async () => {
+    expect(distance(await diarize([scaled(call.mono, -30)], options))).toBeLessThan(SLIGHT);
   });
 
-  it('gives about the same with a DC offset', () => {
-    expect(distance(diarize([call.mono.map((x) => x + 0.2)], options))).toBeLessThan(SLIGHT);
+  it('gives about the same with a DC offset', async () => {
+    expect(distance(await diarize([call.mono.map((x) => x + 0.2)], options))).toBeLessThan(SLIGHT);
   });
 
-  it.each([8000, 11025, 44100, 48000])('labels a call at %i Hz', (sample_rate) => {
-    const { result } = diarize([resampled(call.mono, sample_rate)], options, { sample_rate });
+  it.each([8000, 11025, 44100, 48000])('labels a call at %i Hz', async (sample_rate) => {
+    const { result } = await diarize([resampled(call.mono, sample_rate)], options, { sample_rate });
     expect(result.duration).toBeCloseTo(SECONDS, 2);
     expect(error(result)).toBeLessThan(0.2);
   });
@@ -218,8 +240,8 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
     ['in opposite phase', () => [call.mono, call.mono.map((x) => -x)]],
     ['silent on the left', () => [silence(SECONDS), call.mono]],
     ['silent on the right', () => [call.mono, silence(SECONDS)]],
-  ])('gives about the mono result for channels that are %s', (_name, sides) => {
-    expect(distance(diarize([interleaved(...sides())], options, { channels: 2 }))).toBeLessThan(SLIGHT);
+  ])('gives about the mono result for channels that are %s', async (_name, sides) => {
+    expect(distance(await diarize([interleaved(...sides())], options, { channels: 2 }))).toBeLessThan(SLIGHT);
   });
 
   it('gives each named channel its own speech, overlap included', () => {
@@ -233,38 +255,40 @@ describe.each(METHODS)('$options', ({ options, revises = false }) => {
   it.each([
     [0.04, -25],
     [0.28, -12],
-  ])('is not fooled by echo %d s late at %d dB', (delay, decibels) => {
+  ])('is not fooled by echo %d s late at %d dB', async (delay, decibels) => {
     const sides = overlapping.sides.map((own, side) =>
       added(own, echoOf(overlapping.sides[1 - side], delay, decibels)),
     );
-    expect(channelError(diarize([interleaved(...sides)], named, { channels: 2 }))).toBeLessThan(2 * SLIGHT);
+    expect(channelError(await diarize([interleaved(...sides)], named, { channels: 2 }))).toBeLessThan(2 * SLIGHT);
   });
 
-  it('finds one person at each of two microphones that hear each other', () => {
+  it('finds one person at each of two microphones that hear each other', async () => {
     const sides = call.sides.map((own, side) => added(own, bleedOf(call.sides[1 - side], -5)));
-    const { result } = diarize([interleaved(...sides)], named, { channels: 2 });
+    const { result } = await diarize([interleaved(...sides)], named, { channels: 2 });
     const names = new Map(result.speakers.map(({ id, name }) => [id, name]));
     const segments = result.segments.map((one) => ({ ...one, speaker: names.get(one.speaker) }));
     expect(error({ segments })).toBeLessThan(2 * SLIGHT);
-    if (options.preset === 'tuned') expect(result.speakers).toHaveLength(2);
+    if (options.preset !== 'paper') expect(result.speakers).toHaveLength(2);
     expect(result.warnings).toBeUndefined();
   });
 
-  it.each([1, -0.9])('diarizes split channels as one signal if one is %d times the other', (gain) => {
+  it.each([1, -0.9])('diarizes split channels as one signal if one is %d times the other', async (gain) => {
     const copy = call.mono.map((x) => gain * x);
-    const { result, events } = diarize([interleaved(call.mono, copy)], named, { channels: 2 });
+    const { result, events } = await diarize([interleaved(call.mono, copy)], named, { channels: 2 });
     expect(error(result)).toBeLessThan(0.2);
     expect(result.speakers.filter(({ name, channel }) => name || channel !== undefined)).toEqual([]);
     expect(result.warnings).toMatchObject([{ code: 'same_sound_on_channels' }]);
     expect(spans(replay(events))).toEqual(spans(result.segments));
   });
 
-  it('finds nobody on a silent channel', () => {
-    const { result } = diarize([interleaved(silence(SECONDS), call.sides[1])], named, { channels: 2 });
+  it('finds nobody on a silent channel', async () => {
+    const { result } = await diarize([interleaved(silence(SECONDS), call.sides[1])], named, { channels: 2 });
     expect(new Set(result.speakers.map(({ name }) => name))).toEqual(new Set(['agent']));
   });
 
-  it('takes a mono recording under split_channels as it does without', () => {
-    expect(diarize([call.mono], { ...options, split_channels: true }).result.segments).toEqual(mono.result.segments);
+  it('takes a mono recording under split_channels as it does without', async () => {
+    expect((await diarize([call.mono], { ...options, split_channels: true })).result.segments).toEqual(
+      mono.result.segments,
+    );
   });
 });

@@ -89,6 +89,18 @@ test('callers take turns, and one who leaves or closes the pool is answered with
   await expect(embed()).rejects.toThrow(/closed/);
 });
 
+test('requests that can wait go last, and are no part of the load', async () => {
+  const { pool } = openPool();
+  const order = [];
+  const ask = (name, canWait) =>
+    pool.run(pool, { network: 'speaker', samples: speech, canWait }).then(() => order.push(name));
+  await ask('warm', true);
+  expect([pool.sampleLoad(), pool.cpuMilliseconds > 0]).toEqual([0, true]);
+  await Promise.all([ask('a', true), ask('b', true), ask('c', false), ask('d', false)]);
+  expect(order).toEqual(['warm', 'a', 'c', 'd', 'b']);
+  expect(pool.sampleLoad()).toSatisfy((load) => load > 0 && load < 1);
+});
+
 const childList = `/proc/${process.pid}/task/${process.pid}/children`;
 
 describe.runIf(process.env.CI || existsSync(childList))('its processes', () => {

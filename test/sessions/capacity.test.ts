@@ -18,10 +18,10 @@ function startCapacity() {
       return senders.length - before;
     },
     /** Every session sends at this rate, and the threads are this busy. */
-    run(seconds, { rate = 10, main = 0, workers = 0 }) {
+    run(seconds, { rate = 10, main = 0, workers = 0, inference = 0 }) {
       for (let time = 0; time < seconds; time += SAMPLE_SECONDS) {
         for (const sender of senders) sender.audioMessages += rate * SAMPLE_SECONDS;
-        capacity.sample({ main, workers });
+        capacity.sample({ main, workers, inference });
       }
     },
   };
@@ -32,6 +32,15 @@ test('a burst is admitted by its assumed cost, and more as the real cost shows',
   expect(offer(500)).toBe(100);
   run(30, { workers: 0.455 });
   expect(offer(500)).toBe(50);
+});
+
+test('an accurate session counts as ten, and then for what the inference processes show', () => {
+  const { offer, run } = startCapacity();
+  expect(offer(500, { preset: 'accurate' })).toBe(10);
+  run(30, { workers: 0.1, inference: 0.95 });
+  expect(offer(500)).toBe(0);
+  run(30, { workers: 0.1, inference: 0.46 });
+  expect(offer(500, { preset: 'accurate' })).toBe(5);
 });
 
 test('two channels apart count twice', () => {

@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import { Counter } from 'prom-client';
+import type { NetworksOnDemand } from '../../pretrained/on-demand.js';
 import type { Sessions } from '../../sessions/sessions.js';
 import type { ReplyBatch } from '../../workers/commands.js';
 import type { WorkerPool } from '../../workers/pool.js';
@@ -52,7 +53,15 @@ export class Metrics extends NodeMetrics {
   }
 
   /** Adds the figures that are read at each scrape, and so cost nothing in between. */
-  watchSessions({ sessions, pool }: { sessions: Sessions; pool: WorkerPool }): void {
+  watchSessions({
+    sessions,
+    pool,
+    networks,
+  }: {
+    sessions: Sessions;
+    pool: WorkerPool;
+    networks: NetworksOnDemand;
+  }): void {
     this.gauge('sessions_active', 'Live sessions.', () => sessions.live.length);
     this.gauge(
       'sessions_slowed',
@@ -63,6 +72,15 @@ export class Metrics extends NodeMetrics {
     this.gauge('load', 'What the live sessions need of the threads, 1 at saturation.', load);
     this.gauge('load_ratio', `The same value as ${PREFIX}load.`, load);
     this.gauge('workers', 'Running worker threads.', () => pool.running.length);
+    new Counter({
+      name: `${PREFIX}inference_cpu_seconds_total`,
+      help: 'Processor time that the pretrained networks have spent on live sessions.',
+      registers: [this.registry],
+      collect() {
+        this.reset();
+        this.inc((networks.running?.pool.cpuMilliseconds ?? 0) / 1000);
+      },
+    });
     // By increments, so that the sum does not fall when a thread dies.
     const counted = new WeakMap<WorkerLink, number>();
     new Counter({

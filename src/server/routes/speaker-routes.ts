@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { WhospokeError } from '../../errors.js';
 import { withUpload } from '../../jobs/upload-file.js';
-import type { ModelFile } from '../../models/resources.js';
-import { parseFields } from '../../protocol/fields.js';
+import type { Resources, Voiceprint } from '../../models/resources.js';
+import { choiceField, parseFields } from '../../protocol/fields.js';
 import { modelIdSchema } from '../../protocol/models.js';
 import { enrolledSpeakerSchema, nameSchema } from '../../protocol/speakers.js';
+import type { Group } from '../../store/groups.js';
 import { asRecording } from '../http/recording-check.js';
 import type { App, Services } from '../http/route-types.js';
 import { receiveUpload } from '../http/uploads.js';
@@ -18,9 +19,30 @@ const groupParams = z.object({ group: nameSchema.describe("The group's name.") }
 const speakerParams = groupParams.extend({ name: nameSchema.describe('What results will call the speaker.') });
 const enrolQuery = z.strictObject({
   model: modelIdSchema.optional().describe('The model to pin a new group to, if not the built-in one.'),
+  preset: choiceField(['tuned', 'accurate'])
+    .optional()
+    .describe('accurate enrols for both presets, which is the default if the server already has its models.'),
 });
 
-export function addSpeakerRoutes(app: App, { store, resolver, runner, limits }: Services): void {
+export function addSpeakerRoutes(app: App, { store, resolver, networks, runner, limits }: Services): void {
+  /** A voiceprint for both presets where that is wanted, or else where it can be had without a download. */
+  async function widestVoiceprint(
+    { model, known }: Group,
+    preset: string | undefined,
+    voiceprintBy: (resources: Resources) => Promise<Voiceprint>,
+  ): Promise<Voiceprint> {
+    if (preset === 'tuned') return voiceprintBy({ model });
+    const isWanted =
+      (preset ?? resolver.operator.preset) === 'accurate' || known.some(({ voiceprint }) => voiceprint.own);
+    const networkFiles = await (isWanted ? networks.filesSoon() : networks.filesAtHand());
+    if (!networkFiles?.speaker) return voiceprintBy({ model });
+    return voiceprintBy({ model, networkFiles }).catch((error: unknown) => {
+      // The large model needs more speech, which must not stop someone who never asked for it.
+      if (isWanted || !(error instanceof WhospokeError && error.code === 'too_little_speech')) throw error;
+      return voiceprintBy({ model });
+    });
+  }
+
   app.put(
     '/groups/:group/speakers/:name',
     {
@@ -44,14 +66,15 @@ export function addSpeakerRoutes(app: App, { store, resolver, runner, limits }: 
       async function enrol() {
         const save = (bytes: AsyncIterable<Buffer>) => store.audio.put(id, asRecording(bytes));
         const { fields } = await receiveUpload(request, { ...limits, maxBytes }, save);
-        const { model } = await resolver.group(key, parseFields(enrolQuery, fields).model);
+        const query = parseFields(enrolQuery, fields);
+        const held = await resolver.group(key, query.model);
         const newer = await store.groups.newerModel(key);
         return withUpload(store.audio, id, async (path) => {
-          const voiceprintBy = (model: ModelFile) =>
-            runner.run('voiceprint', { path, model }, { owner: key.owner, signal: gone.signal });
-          const voiceprint = await voiceprintBy(model);
-          const next = newer && { sha256: newer.sha256, voiceprint: await voiceprintBy(newer) };
-          return store.groups.enrol(key, { name, voiceprint }, model, next);
+          const voiceprintBy = (resources: Resources) =>
+            runner.run('voiceprint', { path, resources }, { owner: key.owner, signal: gone.signal });
+          const voiceprint = await widestVoiceprint(held, query.preset, voiceprintBy);
+          const next = newer && { sha256: newer.sha256, voiceprint: await voiceprintBy({ model: newer }) };
+          return store.groups.enrol(key, { name, voiceprint }, held.model, next);
         });
       }
       const { speaker, isNew } = await enrol().finally(() => store.audio.remove(id));

@@ -1,6 +1,8 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
+import { pretrainedSettingsSchema } from '../../pretrained/settings.js';
 import { choiceField, integerField, numberField, parseFields, textField } from '../../protocol/fields.js';
+import { optionsSchema } from '../../protocol/options.js';
 import { CORES } from '../../workers/cores.js';
 import { listedOrigins } from '../access/origins.js';
 
@@ -23,6 +25,10 @@ export const settingsSchema = z.strictObject({
   data_dir: textField(4096).default('whospoke-data').describe('The folder for jobs, models and known speakers.'),
   // Checked by ApiKeys, since an error here would repeat the value.
   api_keys: z.string().optional().describe('key or owner:key, with commas between them. Safer as a variable.'),
+  preset: optionsSchema.shape.preset.describe(
+    'The preset of requests that name none. accurate fetches its models at the start.',
+  ),
+  ...pretrainedSettingsSchema.shape,
   rate_limit: integerField(1, 1e9).default(60_000).describe('Requests a minute for each owner.'),
   workers: integerField(1, 256)
     .default(Math.min(Math.ceil(CORES), MOST_DEFAULT_WORKERS))
@@ -106,6 +112,8 @@ export const workerSettingsSchema = z.strictObject({
   host: shape.host,
   port: integerField(0, 65535).default(8081).describe('The port for health and metrics; 0 for any free one.'),
   api_keys: shape.api_keys,
+  preset: shape.preset.describe('accurate fetches its models at the start, and not for the first job that needs them.'),
+  ...pretrainedSettingsSchema.shape,
   workers: integerField(1, 256)
     .default(Math.min(Math.ceil(CORES), 256))
     .describe('The jobs that run at once.'),

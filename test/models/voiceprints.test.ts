@@ -1,0 +1,53 @@
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { Network } from '../../src/acoustic/network.js';
+import { createDiarizer } from '../../src/diarizers/create.js';
+import { builtInModel, builtInModelFile } from '../../src/models/built-in.js';
+import { decodeModel } from '../../src/models/model-file.js';
+import { builtInModelFor, embeddingIdOf, FIRST_EMBEDDING, voiceprintsBy } from '../../src/models/voiceprints.js';
+import { between, joined, sample } from '../support/calls.js';
+
+import { sampleTurns } from '../support/sample.js';
+
+const john = joined(
+  ...sampleTurns.filter(({ speaker }) => speaker === 'john').map(({ start, end }) => between(sample, start, end)),
+);
+const tuned = builtInModel('tuned');
+const layers = tuned.embedding.layers.map((layer) => ({ ...layer, biases: layer.biases.map((bias) => bias + 1e-3) }));
+const retrained = { ...tuned, id: 'mine', embedding: new Network(layers) };
+
+function enrolled(model?) {
+  const diarizer = createDiarizer({}, {}, { model });
+  diarizer.push(between(john, 0, 9));
+  return diarizer.enrol('s001', 'John').voiceprint;
+}
+
+test('a voiceprint names the weights that made it, and works with those alone', () => {
+  const known = [{ name: 'John', voiceprint: enrolled() }];
+  expect(known[0].voiceprint.model).toBe(embeddingIdOf(tuned));
+  const repacked = decodeModel(gzipSync(gunzipSync(builtInModelFile('tuned')), { level: 1 }), 'copy');
+  expect(createDiarizer({}, {}, { known, model: repacked }).result().produced_by.model).toBe('copy');
+  const refusal = { code: 'group_model', message: expect.stringMatching(/no voiceprint of John\. Enrol them again/) };
+  expect(() => createDiarizer({}, {}, { known, model: retrained })).toThrow(expect.objectContaining(refusal));
+  const ofMine = [{ name: 'John', voiceprint: enrolled(retrained) }];
+  expect(() => createDiarizer({}, {}, { known: ofMine })).toThrow(expect.objectContaining(refusal));
+});
+
+test('a voiceprint that names no weights is of the first built-in ones, or of the model that comes with it', () => {
+  const { direction, seconds } = enrolled();
+  const known = [{ name: 'John', voiceprint: { direction, seconds } }];
+  const first = builtInModelFor(known);
+  expect(embeddingIdOf(first)).toBe(FIRST_EMBEDDING);
+  for (const model of [undefined, tuned])
+    expect(createDiarizer({}, {}, { known, model }).result().produced_by.model).toBe(first.id);
+  expect(createDiarizer({}, {}, { known, model: retrained }).result().produced_by.model).toBe('mine');
+});
+
+test('each person gets whichever of their voiceprints fits, and a refusal names the first few who have none', () => {
+  const own = { model: 'ours' };
+  const large = { model: 'large', own };
+  const known = [...'abcdefg'].map((name) => ({ name, voiceprint: large }));
+  expect(voiceprintsBy('ours', known)[0].voiceprint).toBe(own);
+  expect(voiceprintsBy('large', [...known, { name: 'a', voiceprint: own }])).toEqual(known);
+  expect(() => voiceprintsBy('other', known)).toThrow('no voiceprint of a, b, c, d, e and 2 more.');
+});
