@@ -3,6 +3,8 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
+import { modelSettingsOf, pretrainedSettingsSchema } from '../pretrained/settings.js';
+import { parseFields } from '../protocol/fields.js';
 import { fileOptionsSchema, resolveOptions } from '../protocol/options.js';
 import { recogniserOf, recogniserSettingsSchema, recogniserVariables, required } from '../protocol/recogniser.js';
 import type { Result } from '../protocol/result.js';
@@ -30,13 +32,17 @@ export function diarizeCommand(): Command {
     )
     .option('--out <dir>', 'Write a file for each recording here, mirroring the input folders.')
     .option('--skip-existing', 'Pass over recordings whose result is already in --out.');
-  addFlags(command, recogniserSettingsSchema);
-  return addFlags(command, fileOptionsSchema).action(async (names: string[], { format, out, skipExisting }: Flags) => {
+  for (const schema of [fileOptionsSchema, pretrainedSettingsSchema, recogniserSettingsSchema])
+    addFlags(command, schema);
+  return command.action(async (names: string[], { format, out, skipExisting }: Flags) => {
     if (skipExisting && out === undefined) command.error('error: --skip-existing needs --out.');
     const options = readFlags(command, fileOptionsSchema);
     const { loadModel } = await import('../models/load.js');
     const model = typeof options.model === 'string' ? await loadModel(options.model) : undefined;
     const resolved = resolveOptions(options, { batch: true, modelKind: model?.kind });
+    const pretrained = modelSettingsOf(
+      parseFields(pretrainedSettingsSchema, readFlags(command, pretrainedSettingsSchema)),
+    );
     const settings = { ...recogniserVariables(process.env), ...readFlags(command, recogniserSettingsSchema) };
     const recogniser = resolved.transcribe ? required(recogniserOf(settings)) : undefined;
 
@@ -63,7 +69,7 @@ export function diarizeCommand(): Command {
     const { diarizeAll } = await import('./diarize-all.js');
     // The long loops are in the kernels, and in a run of a few seconds V8 would spend more on inlining than it saves.
     setFlagsFromString('--max-inlined-bytecode-size=60');
-    await diarizeAll(pending, { options: resolved, model, recogniser, deliver });
+    await diarizeAll(pending, { options: resolved, model, pretrained, recogniser, deliver });
   });
 }
 

@@ -21,6 +21,7 @@ const PAUSES: Partial<Record<ErrorCode, number[]>> = {
   // Long enough for an upgrade of the package, and short enough to tell someone who never installed it.
   ffmpeg_missing: [1, 5, 30],
   worker_died: [1, 30],
+  model_unavailable: [1, 5, 30, 300, 1800],
 };
 const PAUSE_AFTER_STOP_SECONDS = 1;
 
@@ -52,12 +53,13 @@ export async function tryJob(
     if (options.transcribe && !recogniser) {
       throw new WhospokeError('recogniser_unavailable', 'The node that took this job has no WHOSPOKE_ASR_URL.');
     }
-    const resources = await resolver.resources(owner, options, model);
+    const resources = await resolver.forTask(owner, options, model, signal);
     if (attachment?.known.length) {
-      resources.known = attachment.known.map(({ name, direction, seconds }) => ({
+      const attached = attachment.known.map(({ name, direction, ...rest }) => ({
         name,
-        voiceprint: { direction: Float32Array.from(direction), seconds },
+        voiceprint: { ...rest, direction: Float32Array.from(direction) },
       }));
+      resources.known = [...(resources.known ?? []), ...attached];
     }
     const task = { options, resources, ...(options.transcribe && { recogniser, hints: attachment?.hints }) };
     const result = await withUpload(
@@ -82,6 +84,9 @@ export async function tryJob(
     }
     const { code, message } = err instanceof TaskCrash ? workerDied : err;
     const error = { code, message };
+    // The hub's refusals, unlike its faults, do not pass.
+    if (err instanceof WhospokeError && code === 'model_unavailable' && !err.retryAfter)
+      return { status: 'failed', error };
     if (PAUSES[code]) log.error({ job: id, err }, 'a try at a job failed');
     const pause = pauseAfter(error);
     return pause === undefined ? { status: 'failed', error } : again(pause, error);

@@ -101,6 +101,7 @@ test("refusals are the SDK's own errors, and leave nothing", async () => {
     [{ colour: 'red' }, {}, { status: 400, param: 'colour' }],
     [{ wait: 5 }, {}, { status: 400, param: 'wait' }],
     [named(), {}, { status: 400, param: 'known_speaker_names' }],
+    [{ ...named(dataUrl(clip(5))), preset: 'paper' }, {}, { status: 400, param: 'known_speaker_references' }],
     [named('ada.wav'), {}, { status: 400, param: 'known_speaker_references' }],
     [named(dataUrl(silence)), {}, { status: 400, param: 'known_speaker_references', code: 'too_little_speech' }],
     [named(dataUrl(Buffer.alloc(3_100_000))), {}, { status: 400, code: 'invalid_request' }],

@@ -13,7 +13,7 @@ import {
   transcriptionSchema,
 } from '../../protocol/openai.js';
 import type { Result } from '../../protocol/result.js';
-import type { Attachment } from '../../store/job-records.js';
+import type { Attachment, NewJob } from '../../store/job-records.js';
 import { answerOf, eventsOf, openAiErrorOf } from '../../transcription/openai-answers.js';
 import { contentResponse, faultOf, withFaultHeaders } from '../http/problems.js';
 import { asRecording } from '../http/recording-check.js';
@@ -73,7 +73,7 @@ export function addOpenAiRoute(app: App, services: Services): void {
         const { options } = await resolver.job(request, ours);
         const prompt = [theirs.prompt, theirs.keywords.join(', ')].filter(Boolean).join(' ') || undefined;
         const hints = { prompt, temperature: theirs.temperature };
-        const known = await enrolReferences(theirs, owner, gone.signal, services);
+        const known = await enrolReferences(theirs, { owner, options }, gone.signal, services);
         return { theirs, submission: { options, filename, attachment: { known, hints } } };
       }
       const { theirs, submission } = await accept().catch(async (error: unknown) => {
@@ -111,30 +111,31 @@ function sortFields(fields: Record<string, unknown>): { theirs: TranscriptionReq
     const message = 'Option known_speaker_names must have a different name for each of known_speaker_references.';
     throw new WhospokeError('invalid_option', message);
   }
-  if (names.length === 0) return { theirs, ours: { ...ours, transcribe: true } };
-  if ('group' in ours || (ours.preset ?? 'tuned') !== 'tuned') {
-    throw new WhospokeError('invalid_option', 'Option known_speaker_references needs preset=tuned and no group.');
-  }
-  return { theirs, ours: { ...ours, transcribe: true, preset: 'tuned' } };
+  return { theirs, ours: { ...ours, transcribe: true } };
 }
 
 /** Makes a voiceprint of each reference, whose audio is removed at once. */
 async function enrolReferences(
   { known_speaker_names: names, known_speaker_references: references }: TranscriptionRequest,
-  owner: string,
+  { owner, options }: Pick<NewJob, 'owner' | 'options'>,
   signal: AbortSignal,
-  { store, runner }: Services,
+  { store, resolver, runner }: Services,
 ): Promise<Attachment['known']> {
+  if (names.length === 0) return [];
+  if (options.preset === 'paper') {
+    throw new WhospokeError('invalid_option', 'Option known_speaker_references does not apply to preset=paper.');
+  }
+  const { known: _, ...resources } = await resolver.forTask(owner, options, undefined, signal);
   const known: Attachment['known'] = [];
   for (const [index, name] of names.entries()) {
     const id = randomUUID();
     const url = references[index];
     try {
       await store.audio.put(id, Readable.from([Buffer.from(url.slice(url.indexOf(',') + 1), 'base64')]));
-      const { direction, seconds } = await withUpload(store.audio, id, (path) =>
-        runner.run('voiceprint', { path }, { owner, signal }),
+      const { direction, seconds, model } = await withUpload(store.audio, id, (path) =>
+        runner.run('voiceprint', { path, resources }, { owner, signal }),
       );
-      known.push({ name, direction: [...direction], seconds });
+      known.push({ name, direction: [...direction], seconds, model });
     } catch (error) {
       if (!(error instanceof WhospokeError)) throw error;
       const message = `Option known_speaker_references has no usable sample of ${name}. ${error.message}`;
