@@ -239,6 +239,12 @@ components:
                     maximum: 9007199254740991
                   longest_turn:
                     type: number
+                  interruptions:
+                    description: How often they took the turn while another was talking. Results
+                      stored by version 0.1 lack it.
+                    type: integer
+                    minimum: -9007199254740991
+                    maximum: 9007199254740991
                 required:
                   - id
                   - seconds
@@ -249,6 +255,51 @@ components:
               items:
                 $ref: "#/components/schemas/Segment"
               description: Speech only, sorted by start.
+            utterances:
+              description: Who said what, turn by turn, if the words are known.
+              type: array
+              items:
+                type: object
+                properties:
+                  speaker:
+                    description: null if nobody was heard anywhere near.
+                    type:
+                      - string
+                      - "null"
+                  start:
+                    type: number
+                  end:
+                    type: number
+                  text:
+                    type: string
+                  words:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        word:
+                          type: string
+                          description: As the recogniser wrote it, which may be with a space before it.
+                        start:
+                          type: number
+                        end:
+                          type: number
+                        channel:
+                          description: The channel that it was heard on, if channels were transcribed
+                            apart.
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
+                      required:
+                        - word
+                        - start
+                        - end
+                required:
+                  - speaker
+                  - start
+                  - end
+                  - text
+                  - words
             overlap_seconds:
               type: number
             silence_seconds:
@@ -278,6 +329,20 @@ components:
                   type:
                     - string
                     - "null"
+                networks:
+                  description: Under preset=accurate, each pretrained network's name and the start
+                    of its file's SHA-256.
+                  type: object
+                  properties:
+                    segmentation:
+                      type: string
+                    speaker:
+                      type:
+                        - string
+                        - "null"
+                  required:
+                    - segmentation
+                    - speaker
                 options:
                   type: object
                   propertyNames:
@@ -409,6 +474,12 @@ components:
                 maximum: 9007199254740991
               longest_turn:
                 type: number
+              interruptions:
+                description: How often they took the turn while another was talking. Results
+                  stored by version 0.1 lack it.
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
             required:
               - id
               - seconds
@@ -419,6 +490,51 @@ components:
           items:
             $ref: "#/components/schemas/Segment"
           description: Speech only, sorted by start.
+        utterances:
+          description: Who said what, turn by turn, if the words are known.
+          type: array
+          items:
+            type: object
+            properties:
+              speaker:
+                description: null if nobody was heard anywhere near.
+                type:
+                  - string
+                  - "null"
+              start:
+                type: number
+              end:
+                type: number
+              text:
+                type: string
+              words:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    word:
+                      type: string
+                      description: As the recogniser wrote it, which may be with a space before it.
+                    start:
+                      type: number
+                    end:
+                      type: number
+                    channel:
+                      description: The channel that it was heard on, if channels were transcribed
+                        apart.
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                  required:
+                    - word
+                    - start
+                    - end
+            required:
+              - speaker
+              - start
+              - end
+              - text
+              - words
         overlap_seconds:
           type: number
         silence_seconds:
@@ -448,6 +564,20 @@ components:
               type:
                 - string
                 - "null"
+            networks:
+              description: Under preset=accurate, each pretrained network's name and the start
+                of its file's SHA-256.
+              type: object
+              properties:
+                segmentation:
+                  type: string
+                speaker:
+                  type:
+                    - string
+                    - "null"
+              required:
+                - segmentation
+                - speaker
             options:
               type: object
               propertyNames:
@@ -764,11 +894,13 @@ paths:
             type: string
             enum:
               - tuned
+              - accurate
               - paper
           in: query
           name: preset
           required: false
-          description: "tuned: our best method. paper: the published one."
+          description: "tuned: fast, and needs no download. accurate: adds pretrained
+            networks. paper: the published method."
         - schema:
             default: false
             type: boolean
@@ -818,9 +950,17 @@ paths:
             minimum: 1
             maximum: 100
           in: query
+          name: min_speakers
+          required: false
+          description: The fewest people who speak.
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 100
+          in: query
           name: max_speakers
           required: false
-          description: The most people that may speak. telephone assumes 2.
+          description: The most people that may speak.
         - schema:
             default: 1
             type: number
@@ -1017,11 +1157,13 @@ paths:
             type: string
             enum:
               - tuned
+              - accurate
               - paper
           in: query
           name: preset
           required: false
-          description: "tuned: our best method. paper: the published one."
+          description: "tuned: fast, and needs no download. accurate: adds pretrained
+            networks. paper: the published method."
         - schema:
             default: false
             type: boolean
@@ -1071,9 +1213,17 @@ paths:
             minimum: 1
             maximum: 100
           in: query
+          name: min_speakers
+          required: false
+          description: The fewest people who speak.
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 100
+          in: query
           name: max_speakers
           required: false
-          description: The most people that may speak. telephone assumes 2.
+          description: The most people that may speak.
         - schema:
             default: 1
             type: number
@@ -1359,6 +1509,7 @@ paths:
               - srt
               - csv
               - textgrid
+              - text
           in: query
           name: format
           required: false
@@ -1412,7 +1563,7 @@ paths:
                   type: string
                   format: binary
                   minLength: 1
-                  description: Whisper-style JSON, SRT or WebVTT.
+                  description: A recogniser's JSON, SRT or WebVTT.
               required:
                 - file
           application/octet-stream:
@@ -1420,7 +1571,7 @@ paths:
               type: string
               format: binary
               minLength: 1
-              description: Whisper-style JSON, SRT or WebVTT.
+              description: A recogniser's JSON, SRT or WebVTT.
       parameters:
         - schema:
             type: string
@@ -1617,6 +1768,7 @@ paths:
               - srt
               - csv
               - textgrid
+              - text
           in: query
           name: format
           required: false
@@ -1670,7 +1822,7 @@ paths:
                   type: string
                   format: binary
                   minLength: 1
-                  description: Whisper-style JSON, SRT or WebVTT.
+                  description: A recogniser's JSON, SRT or WebVTT.
               required:
                 - file
           application/octet-stream:
@@ -1678,7 +1830,7 @@ paths:
               type: string
               format: binary
               minLength: 1
-              description: Whisper-style JSON, SRT or WebVTT.
+              description: A recogniser's JSON, SRT or WebVTT.
       parameters:
         - schema:
             type: string
@@ -1957,6 +2109,16 @@ paths:
           description: The model to pin a new group to, if not the built-in one.
         - schema:
             type: string
+            enum:
+              - tuned
+              - accurate
+          in: query
+          name: preset
+          required: false
+          description: accurate enrols for both presets, which is the default if the
+            server already has its models.
+        - schema:
+            type: string
             minLength: 1
             maxLength: 64
           in: path
@@ -1991,6 +2153,10 @@ paths:
                       - current
                       - outdated
                       - ready
+                  speaker_model:
+                    type:
+                      - string
+                      - "null"
                   enrolled_at:
                     type: string
                     format: date-time
@@ -2001,6 +2167,7 @@ paths:
                   - model
                   - model_sha256
                   - model_status
+                  - speaker_model
                   - enrolled_at
                 additionalProperties: false
         "201":
@@ -2024,6 +2191,10 @@ paths:
                       - current
                       - outdated
                       - ready
+                  speaker_model:
+                    type:
+                      - string
+                      - "null"
                   enrolled_at:
                     type: string
                     format: date-time
@@ -2034,6 +2205,7 @@ paths:
                   - model
                   - model_sha256
                   - model_status
+                  - speaker_model
                   - enrolled_at
                 additionalProperties: false
         default:
@@ -2110,6 +2282,10 @@ paths:
                             - current
                             - outdated
                             - ready
+                        speaker_model:
+                          type:
+                            - string
+                            - "null"
                         enrolled_at:
                           type: string
                           format: date-time
@@ -2120,6 +2296,7 @@ paths:
                         - model
                         - model_sha256
                         - model_status
+                        - speaker_model
                         - enrolled_at
                       additionalProperties: false
                 required:
@@ -2254,6 +2431,33 @@ paths:
             text/plain:
               schema:
                 type: string
+        default:
+          description: Refused, or failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /defaults:
+    get:
+      operationId: getDefaults
+      summary: The options whose defaults this server's operator chose
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  preset:
+                    type: string
+                    enum:
+                      - tuned
+                      - accurate
+                      - paper
+                required:
+                  - preset
+                additionalProperties: false
         default:
           description: Refused, or failed.
           content:

@@ -148,7 +148,7 @@ export async function readUsage(url: string) {
   return {
     at: now(),
     generatorSeconds: (user + system) / 1e6,
-    serverSeconds: metric('process_cpu_seconds_total'),
+    serverSeconds: metric('process_cpu_seconds_total') + metric('inference_cpu_seconds_total'),
     residentBytes: metric('process_resident_memory_bytes'),
     audioSeconds: metric('audio_seconds_total'),
   };

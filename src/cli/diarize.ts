@@ -3,6 +3,8 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
+import { modelSettingsOf, pretrainedSettingsSchema } from '../pretrained/settings.js';
+import { parseFields } from '../protocol/fields.js';
 import { optionsSchema, resolveOptions } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import { type ExportFormat, exportFormats, exportResult, exportTypes } from '../timeline/export.js';
@@ -28,35 +30,42 @@ export function diarizeCommand(): Command {
     )
     .option('--out <dir>', 'Write a file for each recording here, mirroring the input folders.')
     .option('--skip-existing', 'Pass over recordings whose result is already in --out.');
-  return addFlags(command, optionsSchema).action(async (names: string[], { format, out, skipExisting }: Flags) => {
-    if (skipExisting && out === undefined) command.error('error: --skip-existing needs --out.');
-    const options = readFlags(command, optionsSchema);
-    const { loadModel } = await import('../models/load.js');
-    const model = typeof options.model === 'string' ? await loadModel(options.model) : undefined;
-    const resolved = resolveOptions(options, { batch: true, modelKind: model?.kind });
+  addFlags(command, optionsSchema);
+  return addFlags(command, pretrainedSettingsSchema).action(
+    async (names: string[], { format, out, skipExisting }: Flags) => {
+      if (skipExisting && out === undefined) command.error('error: --skip-existing needs --out.');
+      const options = readFlags(command, optionsSchema);
+      const { loadModel } = await import('../models/load.js');
+      const model = typeof options.model === 'string' ? await loadModel(options.model) : undefined;
+      const resolved = resolveOptions(options, { batch: true, modelKind: model?.kind });
 
-    const { inputs, passedOver } = await listInputs(names);
-    if (passedOver.length > 0) console.error(describePassedOver(passedOver));
-    const targetOf = ({ stem }: Input) =>
-      out === undefined ? undefined : join(out, `${stem}.${exportTypes[format].extension}`);
-    const pending = inputs.filter((input) => !(skipExisting && existsSync(targetOf(input) ?? '')));
-    const draws = process.stdout.isTTY && (out !== undefined || command.getOptionValueSource('format') === 'default');
+      const pretrained = modelSettingsOf(
+        parseFields(pretrainedSettingsSchema, readFlags(command, pretrainedSettingsSchema)),
+      );
 
-    /** What to print for one result, once it is saved. */
-    async function deliver(input: Input, result: Result): Promise<string> {
-      const target = targetOf(input);
-      const named = inputs.length > 1 && !target ? { file: input.path, ...result } : result;
-      const text = exportResult(named, format, parse(input.path).name);
-      if (target) await writeWhole(target, text);
-      if (!draws) return target ? '' : text;
-      return [oneLine(input.path), ...drawChart(result, screenOf(process.stdout)), '\n'].join('\n');
-    }
+      const { inputs, passedOver } = await listInputs(names);
+      if (passedOver.length > 0) console.error(describePassedOver(passedOver));
+      const targetOf = ({ stem }: Input) =>
+        out === undefined ? undefined : join(out, `${stem}.${exportTypes[format].extension}`);
+      const pending = inputs.filter((input) => !(skipExisting && existsSync(targetOf(input) ?? '')));
+      const draws = process.stdout.isTTY && (out !== undefined || command.getOptionValueSource('format') === 'default');
 
-    const { diarizeAll } = await import('./diarize-all.js');
-    // The long loops are in the kernels, and in a run of a few seconds V8 would spend more on inlining than it saves.
-    setFlagsFromString('--max-inlined-bytecode-size=60');
-    await diarizeAll(pending, { options: resolved, model, deliver });
-  });
+      /** What to print for one result, once it is saved. */
+      async function deliver(input: Input, result: Result): Promise<string> {
+        const target = targetOf(input);
+        const named = inputs.length > 1 && !target ? { file: input.path, ...result } : result;
+        const text = exportResult(named, format, parse(input.path).name);
+        if (target) await writeWhole(target, text);
+        if (!draws) return target ? '' : text;
+        return [oneLine(input.path), ...drawChart(result, screenOf(process.stdout)), '\n'].join('\n');
+      }
+
+      const { diarizeAll } = await import('./diarize-all.js');
+      // The long loops are in the kernels, and in a run of a few seconds V8 would spend more on inlining than it saves.
+      setFlagsFromString('--max-inlined-bytecode-size=60');
+      await diarizeAll(pending, { options: resolved, model, pretrained, deliver });
+    },
+  );
 }
 
 /** An interrupted run leaves no half result for --skip-existing to trust. */

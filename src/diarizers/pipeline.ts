@@ -17,6 +17,12 @@ const STEP_SECONDS = 2;
 /** A label may reach this far into the silence after it, so the methods get a gap until that much of it is settled. */
 const LABEL_REACH_SECONDS = 1;
 
+interface Provenance {
+  networks?: Result['produced_by']['networks'];
+  /** Says in a voiceprint which weights made it. */
+  sign?: (voiceprint: Voiceprint) => Voiceprint;
+}
+
 /** The stages around every method: checked blocks, channels at the method's rate, then ids and the result. */
 export class Pipeline implements Diarizer {
   readonly #intake: Intake;
@@ -35,6 +41,7 @@ export class Pipeline implements Diarizer {
     private readonly createMethod: (ownChannel: boolean) => Method,
     format: Omit<AudioFormat, 'encoding'>,
     private readonly options: Options,
+    private readonly provenance: Provenance = {},
   ) {
     const { split_channels, channel_names } = options;
     const lanes = split_channels ? format.channels : 1;
@@ -102,8 +109,10 @@ export class Pipeline implements Diarizer {
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] } {
     const { lane, number } = this.#roster.locate(speaker);
     const enrolled = withTemporaries(() => this.#methods[lane].enrol?.(number, name));
-    if (!enrolled) throw new WhospokeError('not_supported', 'Only preset=tuned can enrol a speaker.');
-    return { voiceprint: enrolled.voiceprint, events: this.#record(lane, enrolled.events) };
+    if (!enrolled)
+      throw new WhospokeError('not_supported', 'Only preset=tuned and preset=accurate can enrol a speaker.');
+    const voiceprint = this.provenance.sign?.(enrolled.voiceprint) ?? enrolled.voiceprint;
+    return { voiceprint, events: this.#record(lane, enrolled.events) };
   }
 
   get warnings(): Warning[] {
@@ -117,6 +126,7 @@ export class Pipeline implements Diarizer {
   result(): Result {
     const { external_id } = this.options;
     const { warnings } = this;
+    const { networks } = this.provenance;
     return {
       ...(external_id && { external_id }),
       ...this.#roster.summary(
@@ -124,7 +134,7 @@ export class Pipeline implements Diarizer {
         this.#methods.map((method) => withTemporaries(() => method.unsentLabels())),
       ),
       ...(warnings.length > 0 && { warnings }),
-      produced_by: { version, model: this.#methods[0].modelId, options: this.options },
+      produced_by: { version, model: this.#methods[0].modelId, ...(networks && { networks }), options: this.options },
     };
   }
 

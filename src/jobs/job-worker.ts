@@ -18,6 +18,7 @@ const PAUSES: Partial<Record<ErrorCode, number[]>> = {
   // Long enough for an upgrade of the package, and short enough to tell someone who never installed it.
   ffmpeg_missing: [1, 5, 30],
   worker_died: [1, 30],
+  model_unavailable: [1, 5, 30, 300, 1800],
 };
 const PAUSE_AFTER_STOP_SECONDS = 1;
 
@@ -44,7 +45,7 @@ export async function tryJob(
   const again = async (seconds: number, ...added: JobError[]) =>
     (await store.jobs.requeue(id, [...setbacks, ...added])) ? Date.now() + 1000 * seconds : undefined;
   try {
-    const resources = await resolver.resources(owner, options, model);
+    const resources = await resolver.forTask(owner, options, model, signal);
     const result = await withUpload(
       store.audio,
       id,
@@ -62,8 +63,11 @@ export async function tryJob(
     }
     const { code, message } = err instanceof TaskCrash ? workerDied : err;
     const error = { code, message };
-    if (PAUSES[code]) log.error({ job: id, err }, 'a try at a job failed');
-    const pause = PAUSES[code]?.at(setbacks.filter((setback) => setback.code === code).length);
+    // The hub's refusals, unlike its faults, do not pass.
+    const isLasting = err instanceof WhospokeError && code === 'model_unavailable' && !err.retryAfter;
+    const pauses = isLasting ? undefined : PAUSES[code];
+    if (pauses) log.error({ job: id, err }, 'a try at a job failed');
+    const pause = pauses?.at(setbacks.filter((setback) => setback.code === code).length);
     return pause === undefined ? { status: 'failed', error } : again(pause, error);
   }
 }

@@ -5,7 +5,7 @@ import { phaseEventSchema, segmentsEventSchema, speakerEventSchema } from './eve
 import { parseFields } from './fields.js';
 import { errorCodeSchema, submissionSchema } from './jobs.js';
 import { MAX_GAP_SECONDS, MAX_TEXT_MESSAGE_BYTES } from './limits.js';
-import { type Options, type OptionsContext, optionsSchema, resolveOptions } from './options.js';
+import { type Options, optionsSchema, resolveOptions } from './options.js';
 import { resultSchema } from './result.js';
 import { nameSchema } from './speakers.js';
 
@@ -108,11 +108,11 @@ export interface StreamSetup {
 }
 
 /** Splits a query into the audio format and the method's options, or throws an error that names the bad parameter. */
-export function parseStreamQuery(query: object, context?: OptionsContext): StreamSetup {
+export function parseStreamQuery(query: object): StreamSetup {
   const entries = Object.entries(query);
   const part = (ofFormat: boolean) =>
     Object.fromEntries(entries.filter(([name]) => Object.hasOwn(audioFormatSchema.shape, name) === ofFormat));
-  return { format: parseFields(audioFormatSchema, part(true)), options: resolveOptions(part(false), context) };
+  return { format: parseFields(audioFormatSchema, part(true)), options: resolveOptions(part(false)) };
 }
 
 /** Reads a text message, or throws an error that says what is wrong with it. */

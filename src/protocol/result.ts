@@ -61,6 +61,10 @@ export const resultSchema = z.object({
   produced_by: z.object({
     version: z.string(),
     model: z.string().nullable().describe('null for a method that uses no pre-trained model.'),
+    networks: z
+      .object({ segmentation: z.string(), speaker: z.string().nullable() })
+      .optional()
+      .describe("Under preset=accurate, each pretrained network's name and the start of its file's SHA-256."),
     options: z.record(z.string(), z.unknown()),
   }),
 });

@@ -23,6 +23,10 @@ export const enrolledSpeakerSchema = z
         '`outdated` if the model has a newer file, and `ready` once this speaker is enrolled with that too. ' +
           'The group moves to it when all are ready.',
       ),
+    speaker_model: z
+      .string()
+      .nullable()
+      .describe('The large speaker model that also made a voiceprint, which preset=accurate needs.'),
     enrolled_at: z.iso.datetime(),
   })
   .describe('A known speaker.');

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { caller } from '../support/jobs.js';
+import { modelDir, pretrainedSettings } from '../support/pretrained.js';
 import { openSocket, samplePcm, startService } from '../support/service.js';
 
 const api_keys = 'ada:first-secret';
@@ -79,6 +80,20 @@ test('two tracks give what /stream gives for two named channels, to a watcher an
     expect(result).toMatchObject({ speakers, segments, duration });
   }
   expect(JSON.stringify([logs, hooks])).not.toContain(token);
+});
+
+test.runIf(modelDir)("a call gets the server's preset, and the labels that /stream gives under it", async () => {
+  const { url, run } = await startService({
+    preset: 'accurate',
+    model_dir: modelDir,
+    speaker_model: pretrainedSettings().speakerModel,
+  });
+  const call = await dial(url);
+  call.play([speech(0, 12)]);
+  await call.stop();
+  const { result } = await sessionOf(caller(url));
+  const { segments } = (await run(speech(0, 12), { query: 'encoding=mulaw&sample_rate=8000' })).last;
+  expect(result).toMatchObject({ segments, produced_by: { options: { preset: 'accurate' } } });
 });
 
 test('skipped audio and bad messages shift nothing, and a socket that drops still ends the call', async () => {

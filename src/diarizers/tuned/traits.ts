@@ -38,7 +38,8 @@ export class TraitReader {
       const message = `Enrolling takes ${this.settings.voiceprintWeight} s of clear speech, and there are ${(Math.floor(10 * heard) / 10).toFixed(1)} s.`;
       throw new WhospokeError('too_little_speech', message);
     }
-    const voiceprint = { direction: voice.centroid.slice(), seconds: speaker.weight };
+    const own = { direction: speaker.centroid.slice(), seconds: speaker.weight };
+    const voiceprint = this.byProbes ? { ...own, direction: voice.centroid.slice(), own } : own;
     this.#known.set(name, voiceprint);
     this.#named.set(speaker, name);
     return voiceprint;

@@ -7,6 +7,7 @@ import type {
 } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { Jobs } from '../../jobs/jobs.js';
+import type { NetworksOnDemand } from '../../pretrained/on-demand.js';
 import type { Sessions } from '../../sessions/sessions.js';
 import type { Resolver } from '../../store/resolver.js';
 import type { Store } from '../../store/store.js';
@@ -19,6 +20,7 @@ import type { UploadLimits } from './uploads.js';
 export interface Services {
   store: Store;
   resolver: Resolver;
+  networks: NetworksOnDemand;
   jobs: Jobs;
   sessions: Sessions;
   access: Access;
