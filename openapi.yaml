@@ -255,6 +255,9 @@ components:
               items:
                 $ref: "#/components/schemas/Segment"
               description: Speech only, sorted by start.
+            language:
+              description: The language of the words, as the recogniser names it.
+              type: string
             utterances:
               description: Who said what, turn by turn, if the words are known.
               type: array
@@ -490,6 +493,9 @@ components:
           items:
             $ref: "#/components/schemas/Segment"
           description: Speech only, sorted by start.
+        language:
+          description: The language of the words, as the recogniser names it.
+          type: string
         utterances:
           description: Who said what, turn by turn, if the words are known.
           type: array
@@ -1326,6 +1332,19 @@ paths:
           required: false
           description: Seeds the random choices of training.
         - schema:
+            type: boolean
+          in: query
+          name: transcribe
+          required: false
+          description: Adds the words, from the recogniser at WHOSPOKE_ASR_URL.
+        - schema:
+            type: string
+            pattern: ^[a-z]{2,3}([-_][a-z\d]{2,8}){0,3}$
+          in: query
+          name: language
+          required: false
+          description: The spoken language, such as en. Without it, the recogniser decides.
+        - schema:
             type: string
             pattern: ^[\x20-\x7e]{1,255}$
           in: header
@@ -1633,6 +1652,264 @@ paths:
                     type: string
                 required:
                   - secret
+                additionalProperties: false
+        default:
+          description: Refused, or failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/audio/transcriptions:
+    post:
+      operationId: createTranscription
+      summary: Transcribe and diarize a recording, as OpenAI's API does
+      tags:
+        - jobs
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+                  minLength: 1
+                  description: Any audio or video file. OpenAI's parameters are fields of the
+                    form.
+              required:
+                - file
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              minLength: 1
+              description: Any audio or video file. OpenAI's parameters are fields of the
+                form.
+      responses:
+        "200":
+          description: The transcript, in the `response_format`, or as events with `stream`.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - type: object
+                    properties:
+                      task:
+                        type: string
+                        enum:
+                          - transcribe
+                      duration:
+                        type: number
+                      text:
+                        type: string
+                      usage:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - duration
+                          seconds:
+                            type: number
+                        required:
+                          - type
+                          - seconds
+                        additionalProperties: false
+                      language:
+                        type: string
+                      segments:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            id:
+                              type: integer
+                              minimum: -9007199254740991
+                              maximum: 9007199254740991
+                            start:
+                              type: number
+                            end:
+                              type: number
+                            text:
+                              type: string
+                            speaker:
+                              type: string
+                          required:
+                            - id
+                            - start
+                            - end
+                            - text
+                            - speaker
+                          additionalProperties: {}
+                      words:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            word:
+                              type: string
+                            start:
+                              type: number
+                            end:
+                              type: number
+                            speaker:
+                              type: string
+                          required:
+                            - word
+                            - start
+                            - end
+                            - speaker
+                          additionalProperties: false
+                    required:
+                      - task
+                      - duration
+                      - text
+                      - usage
+                      - language
+                    additionalProperties: false
+                  - type: object
+                    properties:
+                      task:
+                        type: string
+                        enum:
+                          - transcribe
+                      duration:
+                        type: number
+                      text:
+                        type: string
+                      usage:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - duration
+                          seconds:
+                            type: number
+                        required:
+                          - type
+                          - seconds
+                        additionalProperties: false
+                      segments:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - transcript.text.segment
+                            id:
+                              type: string
+                            start:
+                              type: number
+                            end:
+                              type: number
+                            text:
+                              type: string
+                            speaker:
+                              type: string
+                          required:
+                            - type
+                            - id
+                            - start
+                            - end
+                            - text
+                            - speaker
+                          additionalProperties: false
+                    required:
+                      - task
+                      - duration
+                      - text
+                      - usage
+                      - segments
+                    additionalProperties: false
+                  - type: object
+                    properties:
+                      text:
+                        type: string
+                      usage:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - duration
+                          seconds:
+                            type: number
+                        required:
+                          - type
+                          - seconds
+                        additionalProperties: false
+                    required:
+                      - text
+                      - usage
+                    additionalProperties: false
+            text/plain:
+              schema:
+                type: string
+            text/event-stream:
+              schema:
+                type: string
+        4XX:
+          description: Refused or failed, in OpenAI's shape.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: object
+                    properties:
+                      message:
+                        type: string
+                      type:
+                        type: string
+                      param:
+                        type:
+                          - string
+                          - "null"
+                      code:
+                        type: string
+                    required:
+                      - message
+                      - type
+                      - param
+                      - code
+                    additionalProperties: false
+                required:
+                  - error
+                additionalProperties: false
+        5XX:
+          description: Refused or failed, in OpenAI's shape.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: object
+                    properties:
+                      message:
+                        type: string
+                      type:
+                        type: string
+                      param:
+                        type:
+                          - string
+                          - "null"
+                      code:
+                        type: string
+                    required:
+                      - message
+                      - type
+                      - param
+                      - code
+                    additionalProperties: false
+                required:
+                  - error
                 additionalProperties: false
         default:
           description: Refused, or failed.

@@ -1,13 +1,14 @@
 import { access, constants, readFile } from 'node:fs/promises';
 import { pMapIterable } from 'p-map';
-import { diarizeFile } from '../diarizers/diarize-file.js';
 import { isUserError, WhospokeError } from '../errors.js';
 import { BUILT_IN_MODELS } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
 import type { ModelSettings } from '../pretrained/model-files.js';
 import { type LoadedNetworks, loadNetworks } from '../pretrained/networks.js';
 import type { Options } from '../protocol/options.js';
+import type { Recogniser } from '../protocol/recogniser.js';
 import type { Result } from '../protocol/result.js';
+import { diarizeAndTranscribe } from '../transcription/diarize-and-transcribe.js';
 import { CORES } from '../workers/cores.js';
 import type { Input } from './inputs.js';
 import { noteOf } from './notes.js';
@@ -21,6 +22,7 @@ interface Plan {
   model: Model | undefined;
   /** Where the networks of `preset=accurate` come from. */
   pretrained: ModelSettings;
+  recogniser: Recogniser | undefined;
   /** Saves a result as soon as it is there, and gives what to print in its turn. */
   deliver(input: Input, result: Result): Promise<string>;
 }
@@ -32,7 +34,7 @@ interface Engine {
 
 /** Diarizes on every core, and prints in the order of the inputs. A bad file fails the run but does not stop it. */
 export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
-  const { options, model, pretrained, deliver } = plan;
+  const { options, model, pretrained, recogniser, deliver } = plan;
   const needsNetworks = options.preset === 'accurate' && inputs.length > 0;
   const networks = needsNetworks
     ? await withProgress((onProgress) => loadNetworks({ ...pretrained, onProgress }))
@@ -42,7 +44,8 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
     concurrency > 1
       ? await inProcesses(concurrency, plan, networks)
       : {
-          diarize: (path, onProgress) => diarizeFile(path, options, { model, networks, onProgress }),
+          diarize: (path, onProgress) =>
+            diarizeAndTranscribe(path, options, { model, recogniser, networks, onProgress }),
           close: networks?.close,
         };
   await withProgress(async (report, print) => {
@@ -75,7 +78,11 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
   }).finally(() => engine.close?.());
 }
 
-async function inProcesses(concurrency: number, { options, model }: Plan, networks?: LoadedNetworks): Promise<Engine> {
+async function inProcesses(
+  concurrency: number,
+  { options, model, recogniser }: Plan,
+  networks?: LoadedNetworks,
+): Promise<Engine> {
   // They have been tried, and each process runs its own.
   await networks?.close();
   const { TaskCrash, TaskRunner } = await import('../workers/task-runner.js');
@@ -93,7 +100,7 @@ async function inProcesses(concurrency: number, { options, model }: Plan, networ
       await access(path, constants.R_OK).catch((error) => {
         if (error.code !== 'ENOENT') throw error;
       });
-      return runner.run('diarize', { path, options, resources }, { onProgress }).catch((error) => {
+      return runner.run('diarize', { path, options, resources, recogniser }, { onProgress }).catch((error) => {
         throw error instanceof TaskCrash
           ? new WhospokeError('worker_died', `Its process died. ${error.message}`)
           : error;

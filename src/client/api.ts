@@ -1,7 +1,7 @@
 import { WhospokeError } from '../errors.js';
 import type { Job, JobFilter } from '../protocol/jobs.js';
 import type { ModelInfo } from '../protocol/models.js';
-import type { OptionsInput } from '../protocol/options.js';
+import type { FileOptionsInput } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
 import type { EnrolledSpeaker } from '../protocol/speakers.js';
@@ -14,7 +14,7 @@ import { Http, type Upload } from './http.js';
 const WAIT_SECONDS = 30;
 const WAIT_SECONDS_FOR_PROGRESS = 1;
 
-export type JobOptions = OptionsInput & { wait?: number; webhook_url?: string };
+export type JobOptions = FileOptionsInput & { wait?: number; webhook_url?: string };
 
 export interface JobSettings {
   signal?: AbortSignal;

@@ -14,11 +14,13 @@ export class EnergyDetector {
   #floor = Infinity;
   #peak = -Infinity;
 
+  constructor(private readonly belowPeakDecibels = BELOW_PEAK_DECIBELS) {}
+
   /** Takes the next frame's energy. */
   isLoud(decibels: number): boolean {
     if (decibels <= SILENCE_DECIBELS) return false;
     this.#floor = Math.min(decibels, this.#floor + FLOOR_RISE_DECIBELS_PER_SECOND / FRAMES_PER_SECOND);
     this.#peak = Math.max(decibels, this.#peak - PEAK_FALL_DECIBELS_PER_SECOND / FRAMES_PER_SECOND);
-    return decibels > Math.max(this.#floor + ABOVE_FLOOR_DECIBELS, this.#peak - BELOW_PEAK_DECIBELS);
+    return decibels > Math.max(this.#floor + ABOVE_FLOOR_DECIBELS, this.#peak - this.belowPeakDecibels);
   }
 }

@@ -51,6 +51,7 @@ export const resultSchema = z.object({
   external_id: z.string().optional(),
   speakers: z.array(speakerSchema.extend(talkTimeShape)),
   segments: z.array(segmentSchema).describe('Speech only, sorted by start.'),
+  language: z.string().optional().describe('The language of the words, as the recogniser names it.'),
   utterances: z.array(utteranceSchema).optional().describe('Who said what, turn by turn, if the words are known.'),
   overlap_seconds: z.number(),
   silence_seconds: z.number(),

@@ -15,6 +15,7 @@ import { addConsoleRoutes } from './routes/console-routes.js';
 import { addDefaultsRoute } from './routes/defaults-route.js';
 import { addJobRoutes } from './routes/job-routes.js';
 import { addModelRoutes } from './routes/model-routes.js';
+import { addOpenAiRoute } from './routes/openai-route.js';
 import { addOpenApiRoute, addOperationsRoutes } from './routes/operations-routes.js';
 import { addSessionRoutes } from './routes/session-routes.js';
 import { addSpeakerRoutes } from './routes/speaker-routes.js';
@@ -27,6 +28,7 @@ import { addTwilioRoute } from './telephony/twilio-route.js';
 const GRACE_SECONDS = { lone: 5, cluster: 3600 };
 /** With the longest `latency`, this keeps the stored labels within 15 seconds of the clock. */
 const CHECKPOINT_SECONDS = 5;
+const JOB_URLS = ['/jobs', '/v1/audio/transcriptions'];
 
 declare module 'fastify' {
   interface FastifyInstance {
@@ -94,13 +96,14 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   // Before the body is looked at, or a fault in it would hide that there is no such route.
   app.addHook('onRequest', async (request, reply) => request.is404 && handleNotFound(request, reply));
   app.addHook('onRequest', async ({ method, routeOptions }) => {
-    if (sessions.draining && method === 'POST' && routeOptions.url === '/jobs') throw sessions.refusal();
+    if (sessions.draining && method === 'POST' && JOB_URLS.includes(routeOptions.url ?? '')) throw sessions.refusal();
   });
   // After the sessions have finished, and so queued their webhooks.
   app.addHook('preClose', () => jobs.webhooks.settle());
   app.addHook('preClose', () => jobs.close());
   await addUploads(app);
   addJobRoutes(app, services);
+  addOpenAiRoute(app, services);
   addSessionRoutes(app, services);
   addTwilioRoute(app, services);
   addModelRoutes(app, services);

@@ -7,6 +7,7 @@ import { openNetworks } from '../pretrained/networks.js';
 import { NetworksOnDemand } from '../pretrained/on-demand.js';
 import { modelSettingsOf } from '../pretrained/settings.js';
 import { parseFields } from '../protocol/fields.js';
+import { recogniserOf } from '../protocol/recogniser.js';
 import { embeddedQueues, type OpenQueue } from '../queue/queue.js';
 import { Recovery } from '../sessions/recovery.js';
 import { Resolver } from '../store/resolver.js';
@@ -27,6 +28,7 @@ const EXPIRY_SECONDS = 60;
 export async function buildNode(role: 'serve' | 'worker', settings: Settings, log: Logger, metrics: NodeMetrics) {
   const keys = new ApiKeys(settings.api_keys);
   keys.assertEnoughFor(settings.host);
+  const recogniser = recogniserOf(settings);
   const cluster = clusterOf(settings);
   const threads = Math.min(settings.workers, Math.ceil(CORES));
   const networks = new NetworksOnDemand({ ...modelSettingsOf(settings), threads }, log);
@@ -44,6 +46,7 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
     store,
     resolver,
     openQueue,
+    recogniser,
     concurrency: cluster && role === 'serve' ? 0 : settings.workers,
     requeueSeconds: settings.worker_timeout,
     expirySeconds: Math.min(EXPIRY_SECONDS, settings.job_retention, settings.session_retention),

@@ -12,23 +12,32 @@ import type { Caller } from './session-records.js';
 import type { Database, JobRow } from './tables.js';
 import { inTurn } from './transactions.js';
 
+/** What a job has if a request waits for it and then erases it. It is stored with the options, and never shown. */
+export interface Attachment {
+  known: { name: string; direction: number[]; seconds: number; model?: string }[];
+  hints: { prompt?: string; temperature?: number };
+}
+
 export interface NewJob {
   id: string;
   owner: string;
   tokenId?: string;
   options: Options;
+  attachment?: Attachment;
   model?: ModelFile;
   filename?: string;
   webhookUrl?: string;
   idempotency?: { key: string; fingerprint: string };
 }
 
-export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'model'> {
+export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'attachment' | 'model'> {
   setbacks: JobError[];
 }
 
 export type JobOutcome =
-  { status: 'succeeded'; result: Result } | { status: 'failed'; error: JobError } | { status: 'canceled' };
+  | { status: 'succeeded'; result: Result }
+  | { status: 'failed'; error: JobError; result?: Result }
+  | { status: 'canceled' };
 
 const IDS_PER_QUERY = 1000;
 
@@ -40,7 +49,7 @@ export class JobRecords extends ExpiringRecords {
 
   /** Returns the new job, or the earlier one that has its idempotency key. */
   insert(
-    { id, owner, tokenId, options, model, filename, webhookUrl, idempotency }: NewJob,
+    { id, owner, tokenId, options, attachment, model, filename, webhookUrl, idempotency }: NewJob,
     maxQueued: number,
   ): Promise<Job> {
     return inTurn(this.db, `jobs of ${owner}`, async (db) => {
@@ -71,7 +80,7 @@ export class JobRecords extends ExpiringRecords {
           webhook_attempts: 0,
           external_id_json: JSON.stringify(options.external_id),
           filename_json: JSON.stringify(filename),
-          options_json: JSON.stringify(options),
+          options_json: JSON.stringify({ ...options, attachment }),
         })
         .returningAll()
         .executeTakeFirstOrThrow();
@@ -111,9 +120,16 @@ export class JobRecords extends ExpiringRecords {
         const row = await change.returningAll().executeTakeFirst();
         // It was canceled or erased just now.
         if (!row) continue;
-        const options = JSON.parse(row.options_json);
+        const { attachment, ...options } = JSON.parse(row.options_json);
         const model = row.model_sha256 ? await readModelFile(db, options.model, row.model_sha256) : undefined;
-        return { id, owner: row.owner, options, model, setbacks: parse<JobError[]>(row.setbacks_json) ?? [] };
+        return {
+          id,
+          owner: row.owner,
+          options,
+          attachment,
+          model,
+          setbacks: parse<JobError[]>(row.setbacks_json) ?? [],
+        };
       }
       return undefined;
     });
@@ -217,6 +233,7 @@ function unfinished(db: Database, id: string) {
 
 function toJob(row: JobRow): Job {
   const { id, status, progress } = row;
+  const { attachment: _, ...options } = JSON.parse(row.options_json);
   const time = (milliseconds: number | null) => (milliseconds ? new Date(milliseconds).toISOString() : undefined);
   return {
     id,
@@ -224,7 +241,7 @@ function toJob(row: JobRow): Job {
     progress,
     external_id: parse(row.external_id_json),
     filename: parse(row.filename_json),
-    options: JSON.parse(row.options_json),
+    options,
     created_at: new Date(row.created_at).toISOString(),
     finished_at: time(row.finished_at),
     expires_at: time(row.expires_at),

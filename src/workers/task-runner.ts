@@ -89,6 +89,7 @@ class TaskProcess {
     env: {
       ...process.env,
       WHOSPOKE_API_KEYS: undefined,
+      WHOSPOKE_ASR_KEY: undefined,
       WHOSPOKE_DATABASE_URL: undefined,
       WHOSPOKE_S3_SECRET_ACCESS_KEY: undefined,
       PGPASSWORD: undefined,

@@ -1,4 +1,4 @@
-import { diarizeFile, voiceprintOfFile } from '../diarizers/diarize-file.js';
+import { voiceprintOfFile } from '../diarizers/diarize-file.js';
 import type { WhospokeError } from '../errors.js';
 import { decodeModel } from '../models/model-file.js';
 import type { ModelFile, Resources } from '../models/resources.js';
@@ -6,6 +6,7 @@ import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
 import { labelTranscript } from '../timeline/transcript/label.js';
+import { diarizeAndTranscribe, type Transcribing } from '../transcription/diarize-and-transcribe.js';
 import { openResources } from './resources.js';
 import { TaskNetworks } from './task-networks.js';
 
@@ -20,10 +21,10 @@ async function open(resources: Resources) {
 /** The work on users' files, any of which could be slow or harmful enough to need a process of its own. */
 export const tasks = {
   async diarize(
-    { path, options, resources }: { path: string; options: Options; resources: Resources },
+    { path, options, resources, ...words }: { path: string; options: Options; resources: Resources } & Transcribing,
     onProgress: OnProgress,
   ) {
-    return diarizeFile(path, options, { ...(await open(resources)), onProgress });
+    return diarizeAndTranscribe(path, options, { ...words, ...(await open(resources)), onProgress });
   },
 
   async voiceprint({ path, resources }: { path: string; resources: Resources }) {

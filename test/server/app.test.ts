@@ -86,6 +86,8 @@ test('the docs give errors their real statuses and close codes', () => {
 
 test('the docs give every setting', () => {
   for (const name of Object.keys(settingsSchema.shape)) {
-    expect(read('docs/operations.md') + read('docs/cluster.md')).toContain(`WHOSPOKE_${name.toUpperCase()}`);
+    expect(read('docs/operations.md') + read('docs/cluster.md') + read('docs/transcription.md')).toContain(
+      `WHOSPOKE_${name.toUpperCase()}`,
+    );
   }
 });

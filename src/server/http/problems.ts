@@ -25,36 +25,45 @@ export function problemResponse(description: string) {
   return contentResponse(PROBLEM_TYPE, problemSchema, description);
 }
 
-export function sendProblem(
-  reply: FastifyReply,
-  { code, message, retryAfter }: Fault,
-  status: number = errorCodes[code].status,
-): FastifyReply {
-  if (retryAfter) reply.header('retry-after', retryAfter);
+/** A fault, with a status where its code's own is not the right one. */
+type HttpFault = Fault & { status?: number };
+
+export function withFaultHeaders(reply: FastifyReply, fault: HttpFault): FastifyReply {
+  const status = fault.status ?? errorCodes[fault.code].status;
+  if (fault.retryAfter) reply.header('retry-after', fault.retryAfter);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  return reply.code(status).type(PROBLEM_TYPE).send({ title: STATUS_CODES[status], status, code, detail: message });
+  return reply.code(status);
+}
+
+export function sendProblem(reply: FastifyReply, fault: HttpFault): FastifyReply {
+  const status = withFaultHeaders(reply, fault).statusCode;
+  return reply
+    .type(PROBLEM_TYPE)
+    .send({ title: STATUS_CODES[status], status, code: fault.code, detail: fault.message });
 }
 
 export function handleError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
-  if (error instanceof WhospokeError) return sendProblem(reply, error);
+  return sendProblem(reply, faultOf(error, request));
+}
+
+/** What to tell the client of an error. What is not the client's doing is logged. */
+export function faultOf(error: FastifyError, request: FastifyRequest): HttpFault {
+  if (error instanceof WhospokeError) return error;
   if (isDiskFull(error)) {
     request.log.error({ err: error }, 'disk full');
-    return sendProblem(reply, {
-      code: 'disk_full',
-      message: "The server's disk is full, so the request had no effect.",
-    });
+    return { code: 'disk_full', message: "The server's disk is full, so the request had no effect." };
   }
   if (error instanceof StoreUnavailable) {
     request.log.error({ reason: error.message }, 'store unavailable');
-    return sendProblem(reply, storeUnavailable);
+    return storeUnavailable;
   }
   if (error instanceof TaskCrash && error.wasToldToStop) {
-    return sendProblem(reply, { code: 'shutting_down', message: 'The server is stopping. Send the request again.' });
+    return { code: 'shutting_down', message: 'The server is stopping. Send the request again.' };
   }
   const status = error.statusCode ?? 500;
-  if (status < 500) return sendProblem(reply, { code: 'invalid_request', message: error.message }, status);
+  if (status < 500) return { code: 'invalid_request', message: error.message, status };
   request.log.error({ err: error }, 'request failed');
-  return sendProblem(reply, { code: 'internal_error', message: 'The server failed. Its log gives the cause.' }, status);
+  return { code: 'internal_error', message: 'The server failed. Its log gives the cause.', status };
 }
 
 export function handleNotFound(request: FastifyRequest, reply: FastifyReply): FastifyReply {

@@ -40,7 +40,14 @@ export function addOperationsRoutes(app: FastifyInstance, { metrics, health, ref
     },
     async (_request, reply) => {
       const problem = refusal?.() ?? (await health.refusal());
-      return problem ? sendProblem(reply, problem, 503) : reply.send({ status: 'ok' });
+      return problem
+        ? sendProblem(reply, {
+            code: problem.code,
+            message: problem.message,
+            retryAfter: problem.retryAfter,
+            status: 503,
+          })
+        : reply.send({ status: 'ok' });
     },
   );
 

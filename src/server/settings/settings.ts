@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { pretrainedSettingsSchema } from '../../pretrained/settings.js';
 import { choiceField, integerField, numberField, parseFields, textField } from '../../protocol/fields.js';
 import { optionsSchema } from '../../protocol/options.js';
+import { recogniserSettingsSchema } from '../../protocol/recogniser.js';
 import { CORES } from '../../workers/cores.js';
 import { listedOrigins } from '../access/origins.js';
 
@@ -65,6 +66,7 @@ export const settingsSchema = z.strictObject({
     })
     .optional()
     .describe('Web pages that may connect, with commas between them; * for any.'),
+  ...recogniserSettingsSchema.shape,
   // The secrets among these are checked with the rest of the cluster's, since an error here would repeat the value.
   database_url: z
     .string()
@@ -121,6 +123,7 @@ export const workerSettingsSchema = z.strictObject({
   data_dir: shape.data_dir.describe('The folder where audio from a bucket lies while it is read.'),
   job_retention: shape.job_retention,
   webhook_allowed_addresses: shape.webhook_allowed_addresses,
+  ...recogniserSettingsSchema.shape,
   worker_timeout: shape.worker_timeout,
   log_level: shape.log_level,
 });
