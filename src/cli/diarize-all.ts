@@ -28,7 +28,7 @@ interface Plan {
 }
 
 interface Engine {
-  diarize(path: string, onProgress: (share: number) => void): Promise<Result>;
+  diarize(input: Input, onProgress: (share: number) => void): Promise<Result>;
   close?(): Promise<void>;
 }
 
@@ -44,8 +44,8 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
     concurrency > 1
       ? await inProcesses(concurrency, plan, networks)
       : {
-          diarize: (path, onProgress) =>
-            diarizeAndTranscribe(path, options, { model, recogniser, networks, onProgress }),
+          diarize: ({ path, participants }, onProgress) =>
+            diarizeAndTranscribe(participants?.map((path) => ({ path })) ?? path, options, { model, recogniser, networks, onProgress }),
           close: networks?.close,
         };
   await withProgress(async (report, print) => {
@@ -59,7 +59,7 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
         report(filesDone / inputs.length, path);
       }
       try {
-        const result = await engine.diarize(path, advance);
+        const result = await engine.diarize(input, advance);
         const notes = (result.warnings ?? []).map(({ message }) => noteOf('warning', message, path));
         return { text: await deliver(input, result), notes };
       } catch (error) {
@@ -95,7 +95,7 @@ async function inProcesses(
   };
   const runner = new TaskRunner(concurrency);
   return {
-    async diarize(path, onProgress) {
+    async diarize({ path }, onProgress) {
       // The system's refusal to read a file would end the process, and reach us as a stack trace.
       await access(path, constants.R_OK).catch((error) => {
         if (error.code !== 'ENOENT') throw error;

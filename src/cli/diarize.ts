@@ -6,6 +6,7 @@ import { Command, Option } from 'commander';
 import { modelSettingsOf, pretrainedSettingsSchema } from '../pretrained/settings.js';
 import { parseFields } from '../protocol/fields.js';
 import { fileOptionsSchema, resolveOptions } from '../protocol/options.js';
+import { forParticipants } from '../protocol/participants.js';
 import { recogniserOf, recogniserSettingsSchema, recogniserVariables, required } from '../protocol/recogniser.js';
 import type { Result } from '../protocol/result.js';
 import { type ExportFormat, exportFormats, exportResult, exportTypes } from '../timeline/export.js';
@@ -13,12 +14,13 @@ import { oneLine } from '../timeline/labels.js';
 import { missingWords } from '../transcription/faults.js';
 import { drawChart, screenOf } from './chart.js';
 import { addFlags, readFlags } from './flags.js';
-import { describePassedOver, type Input, listInputs } from './inputs.js';
+import { describePassedOver, type Input, listInputs, listParticipants } from './inputs.js';
 
 interface Flags {
   format: ExportFormat;
   out?: string;
   skipExisting?: boolean;
+  participants?: boolean;
 }
 
 export function diarizeCommand(): Command {
@@ -30,11 +32,12 @@ export function diarizeCommand(): Command {
         .choices(exportFormats)
         .default('json'),
     )
+    .option('--participants', 'The files are one recording, with a file for each participant.')
     .option('--out <dir>', 'Write a file for each recording here, mirroring the input folders.')
     .option('--skip-existing', 'Pass over recordings whose result is already in --out.');
   for (const schema of [fileOptionsSchema, pretrainedSettingsSchema, recogniserSettingsSchema])
     addFlags(command, schema);
-  return command.action(async (names: string[], { format, out, skipExisting }: Flags) => {
+  return command.action(async (names: string[], { format, out, skipExisting, participants }: Flags) => {
     if (skipExisting && out === undefined) command.error('error: --skip-existing needs --out.');
     const options = readFlags(command, fileOptionsSchema);
     const { loadModel } = await import('../models/load.js');
@@ -46,7 +49,9 @@ export function diarizeCommand(): Command {
     const settings = { ...recogniserVariables(process.env), ...readFlags(command, recogniserSettingsSchema) };
     const recogniser = resolved.transcribe ? required(recogniserOf(settings)) : undefined;
 
-    const { inputs, passedOver } = await listInputs(names);
+    const { inputs, passedOver } = await (participants ? listParticipants : listInputs)(names);
+    const files = inputs[0].participants;
+    const fitted = files ? forParticipants(resolved, options, files) : resolved;
     if (passedOver.length > 0) console.error(describePassedOver(passedOver));
     const targetOf = ({ stem }: Input) =>
       out === undefined ? undefined : join(out, `${stem}.${exportTypes[format].extension}`);
@@ -60,7 +65,7 @@ export function diarizeCommand(): Command {
       // Under another name, so that --skip-existing does not pass over the recording next time.
       const target = targetOf(lacksWords ? { ...input, stem: `${input.stem}.no-words` } : input);
       const named = inputs.length > 1 && !target ? { file: input.path, ...result } : result;
-      const text = exportResult(named, format, parse(input.path).name);
+      const text = exportResult(named, format, files ? input.stem : parse(input.path).name);
       if (target) await writeWhole(target, text);
       if (!draws) return target ? '' : text;
       return [oneLine(input.path), ...drawChart(result, screenOf(process.stdout)), '\n'].join('\n');
@@ -69,7 +74,7 @@ export function diarizeCommand(): Command {
     const { diarizeAll } = await import('./diarize-all.js');
     // The long loops are in the kernels, and in a run of a few seconds V8 would spend more on inlining than it saves.
     setFlagsFromString('--max-inlined-bytecode-size=60');
-    await diarizeAll(pending, { options: resolved, model, pretrained, recogniser, deliver });
+    await diarizeAll(pending, { options: fitted, model, pretrained, recogniser, deliver });
   });
 }
 

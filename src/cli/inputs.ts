@@ -1,5 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, extname, join, parse, relative, resolve, sep } from 'node:path';
 import { WhospokeError } from '../errors.js';
 
 /** What counts as a recording inside a folder. A file that is named outright is judged by its content. */
@@ -11,11 +11,15 @@ const EXTENSIONS = new Set(
 /** macOS keeps a file's attributes under its name with this before it, on other systems' disks and in archives. */
 const ATTRIBUTES_PREFIX = '._';
 const MAX_LISTED_KINDS = 8;
+/** Within a meeting's folder, Zoom keeps the participants' files in this one. */
+const ZOOM_FOLDER = 'Audio Record';
 
 export interface Input {
   path: string;
   /** Where its result goes under the output folder, without an extension. No two inputs share one. */
   stem: string;
+  /** For a recording that has a file for each participant. Its `path` then serves only to name it. */
+  participants?: string[];
 }
 
 /**
@@ -57,6 +61,24 @@ export async function listInputs(names: string[]): Promise<{ inputs: Input[]; pa
     })),
     passedOver: [...others].filter(([absolute]) => !paths.has(absolute)).map(([, path]) => path),
   };
+}
+
+/** As `listInputs`, where the files make up one recording. It is named after their folder, or else after the first. */
+export async function listParticipants(names: string[]): ReturnType<typeof listInputs> {
+  const { inputs, passedOver } = await listInputs(names);
+  const participants = inputs.map(({ path }) => path);
+  const given = new Set(names.map((name) => resolve(name)));
+  // The files above them would be the mix of everyone, or those beside them another meeting.
+  const nested = participants.find((path) => !given.has(resolve(path)) && !given.has(resolve(dirname(path))));
+  if (nested) {
+    const message = `Give the folder that holds the participants' files itself, such as ${dirname(nested)}.`;
+    throw new WhospokeError('invalid_option', message);
+  }
+  const [first] = given;
+  const isFolder = given.size === 1 && (await isDirectory(first));
+  const folder = basename(basename(first) === ZOOM_FOLDER ? dirname(first) : first);
+  const stem = isFolder ? folder : `${parse(participants[0]).name}.participants`;
+  return { inputs: [{ path: isFolder ? names[0] : stem, stem, participants }], passedOver };
 }
 
 /** Says how many files of each kind were not taken for recordings; nothing if there are none. */

@@ -7,7 +7,7 @@ import type { Resolver } from '../store/resolver.js';
 import type { Store } from '../store/store.js';
 import { missingWords } from '../transcription/faults.js';
 import { TaskCrash, type TaskRunner } from '../workers/task-runner.js';
-import { withUpload } from './upload-file.js';
+import { withRecording } from './upload-file.js';
 
 const PATIENT = [1, 5, 30, 300, 1800, 3600];
 
@@ -22,6 +22,8 @@ const PAUSES: Partial<Record<ErrorCode, number[]>> = {
   ffmpeg_missing: [1, 5, 30],
   worker_died: [1, 30],
   model_unavailable: [1, 5, 30, 300, 1800],
+  url_unavailable: [1, 5, 30, 300, 1800],
+  disk_full: PATIENT,
 };
 const PAUSE_AFTER_STOP_SECONDS = 1;
 
@@ -38,9 +40,14 @@ export interface JobWorkerContext {
   recogniser?: Recogniser;
 }
 
+/** The seconds until the next try, unless the fault does not pass or has come too often. */
+export function pauseAfter({ code }: JobError, setbacks: JobError[]): number | undefined {
+  return PAUSES[code]?.at(setbacks.filter((past) => past.code === code).length);
+}
+
 /** One try at a job. Gives the time for the next if it needs one, and nothing if it is finished or erased. */
 export async function tryJob(
-  { id, owner, options, attachment, model, setbacks }: StartedJob,
+  { id, owner, options, attachment, model, audio, setbacks }: StartedJob,
   signal: AbortSignal,
   { log, store, resolver, runner, recogniser }: JobWorkerContext,
 ): Promise<JobOutcome | number | undefined> {
@@ -48,7 +55,6 @@ export async function tryJob(
   const onProgress = (progress: number) => void store.jobs.recordProgress(id, progress).catch(() => {});
   const again = async (seconds: number, ...added: JobError[]) =>
     (await store.jobs.requeue(id, [...setbacks, ...added])) ? Date.now() + 1000 * seconds : undefined;
-  const pauseAfter = ({ code }: JobError) => PAUSES[code]?.at(setbacks.filter((past) => past.code === code).length);
   try {
     if (options.transcribe && !recogniser) {
       throw new WhospokeError('recogniser_unavailable', 'The node that took this job has no WHOSPOKE_ASR_URL.');
@@ -62,9 +68,9 @@ export async function tryJob(
       resources.known = [...(resources.known ?? []), ...attached];
     }
     const task = { options, resources, ...(options.transcribe && { recogniser, hints: attachment?.hints }) };
-    const result = await withUpload(
+    const result = await withRecording(
       store.audio,
-      id,
+      { ids: audio, names: options.channel_names },
       (path) => runner.run('diarize', { path, ...task }, { signal, onProgress }),
       signal,
     );
@@ -72,7 +78,7 @@ export async function tryJob(
     if (!error) return { status: 'succeeded', result };
     log.error({ job: id, ...error }, 'the recogniser gave no words');
     // A client that waits for the answer would rather hear of the fault, and try again itself.
-    const pause = attachment ? undefined : pauseAfter(error);
+    const pause = attachment ? undefined : pauseAfter(error, setbacks);
     return pause === undefined ? { status: 'failed', error, result } : await again(pause, error);
   } catch (err) {
     if (signal.aborted) return again(0);
@@ -88,7 +94,7 @@ export async function tryJob(
     if (err instanceof WhospokeError && code === 'model_unavailable' && !err.retryAfter)
       return { status: 'failed', error };
     if (PAUSES[code]) log.error({ job: id, err }, 'a try at a job failed');
-    const pause = pauseAfter(error);
+    const pause = pauseAfter(error, setbacks);
     return pause === undefined ? { status: 'failed', error } : again(pause, error);
   }
 }

@@ -14,9 +14,12 @@ import { SPARE_TURNS } from '../store/job-turns.js';
 import type { Resolver } from '../store/resolver.js';
 import { Pacer } from '../workers/pacer.js';
 import { TaskRunner } from '../workers/task-runner.js';
+import { Downloads, type DownloadsContext } from './downloads.js';
+import { following } from './following.js';
 import { JobWatch } from './job-watch.js';
 import { tryJob } from './job-worker.js';
 import { openUpkeep } from './upkeep.js';
+import { removeAll } from './upload-file.js';
 import { assertAllowedTarget } from './webhook-targets.js';
 import { Webhooks, type WebhooksContext } from './webhooks.js';
 
@@ -27,7 +30,7 @@ const REQUEUE_LIMIT = 1000;
 /** How long the result of a job stays if the request that would have erased it has died with its server. */
 const UNCOLLECTED_SECONDS = 60;
 
-export interface JobsContext extends WebhooksContext {
+export interface JobsContext extends WebhooksContext, DownloadsContext {
   log: Pick<BaseLogger, 'info' | 'error'>;
   /** 0 for a node that only accepts jobs. */
   concurrency: number;
@@ -55,6 +58,7 @@ export function noSuchJob(id: string): WhospokeError {
 export class Jobs {
   readonly #queue: Queue;
   readonly #spareQueue: Queue;
+  readonly #downloads: Downloads;
   readonly webhooks: Webhooks;
   /** For all of this server's tasks, which share the same cores. */
   readonly pacer = new Pacer();
@@ -71,6 +75,11 @@ export class Jobs {
     this.#runner = new TaskRunner(concurrency + spares, this.pacer);
     this.#watch = new JobWatch(store);
     this.webhooks = new Webhooks(context);
+    this.#downloads = new Downloads(context, {
+      watch: this.#watch,
+      onReady: (id) => this.#queue.add([{ id }]),
+      onFailed: (id, error) => this.#finish(id, { status: 'failed', error }),
+    });
     this.#queue = openQueue('jobs', concurrency, (turn, closing) => this.#takeTurn(turn, closing));
     this.#spareQueue = openQueue('spare-jobs', spares, (turn, closing) => this.#takeSpareTurn(turn, closing));
     const abandonedAt = () => Date.now() - 1000 * HOUR_SECONDS * (LONGEST_UPLOAD_HOURS + 1);
@@ -92,6 +101,7 @@ export class Jobs {
   async start(): Promise<void> {
     await this.webhooks.queue.start();
     await this.#queue.start();
+    await this.#downloads.queue.start();
     if (!this.context.store.isShared) await this.#requeue(Number.MAX_SAFE_INTEGER);
     await this.#spareQueue.start();
     await this.#spareQueue.add(SPARE_TURNS.map((id) => ({ id })));
@@ -103,14 +113,15 @@ export class Jobs {
     if (transcribe) required(this.context.recogniser);
   }
 
-  /** Makes a job of the audio that is stored under its id. If no new job comes of it, the audio is removed. */
+  /** Makes a job of stored audio, or of addresses. If no new job comes of it, the audio is removed. */
   async submit({ idempotency, ...submission }: Submission): Promise<Job> {
     const { store, resolver, log, maxQueued, allowedAddresses } = this.context;
-    const { id, owner, options, webhookUrl } = submission;
+    const { id, owner, options, webhookUrl, urls, audio = urls ? [] : [id] } = submission;
     let job: Job;
     try {
       this.assertCanRun(options);
       if (webhookUrl) await assertAllowedTarget(webhookUrl, allowedAddresses);
+      if (urls) await this.#downloads.assertAllowed(urls);
       const { model } = await resolver.resources(owner, options);
       const content = JSON.stringify([idempotency?.audioDigest, options, webhookUrl]);
       const fingerprint = createHash('sha256').update(content).digest('hex');
@@ -124,15 +135,16 @@ export class Jobs {
       );
     } catch (error) {
       // The job may have been recorded all the same. If it was not, its audio is swept.
-      if (!(error instanceof StoreUnavailable)) await store.audio.remove(id);
+      if (!(error instanceof StoreUnavailable)) await removeAll(store.audio, audio);
       throw error;
     }
     if (job.id !== id) {
-      await store.audio.remove(id);
+      await removeAll(store.audio, audio);
       return this.get(owner, job.id);
     }
     log.info({ job: id, owner, options }, 'job accepted');
-    await this.#queue.add([{ id }]).catch((err: unknown) => log.error({ err, job: id }, 'job will be queued later'));
+    const queue = urls ? this.#downloads.queue : this.#queue;
+    await queue.add([{ id }]).catch((err: unknown) => log.error({ err, job: id }, 'job will be queued later'));
     return job;
   }
 
@@ -189,19 +201,20 @@ export class Jobs {
 
   async erase(owner: string, id: string): Promise<void> {
     await this.get(owner, id);
-    await this.context.store.jobs.erase(id);
-    await this.#release(id);
+    await this.#release(id, await this.context.store.jobs.erase(id));
   }
 
   /** Running jobs are stopped, and begin again on another node or at the next start. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.all([this.#upkeep, this.#queue, this.#spareQueue, this.webhooks.queue].map((queue) => queue.close()));
+    const queues = [this.#upkeep, this.#downloads.queue, this.#queue, this.#spareQueue, this.webhooks.queue];
+    await Promise.all(queues.map((queue) => queue.close()));
     await this.#runner.close();
   }
 
   async #requeue(limit: number): Promise<void> {
     await this.#queue.add(await this.context.store.jobs.turnsDue(limit));
+    await this.#downloads.queue.add(await this.context.store.jobAudio.downloadsDue(limit));
     await this.webhooks.requeue(limit);
   }
 
@@ -257,18 +270,13 @@ export class Jobs {
   }
 
   /** The record comes first: audio that a crash leaves behind is swept, but lost audio is lost. */
-  async #release(id: string): Promise<void> {
+  async #release(id: string, audio?: string[]): Promise<void> {
+    const { store } = this.context;
     for (const run of this.#running) if (run.id === id) run.stop.abort();
-    await this.context.store.audio.remove(id).finally(() => this.#watch.tell(id));
+    try {
+      await removeAll(store.audio, audio ?? (await store.jobAudio.of(id)));
+    } finally {
+      this.#watch.tell(id);
+    }
   }
-}
-
-/** A controller that also aborts with `leader`. On Node 20, `AbortSignal.any` would leave a trace in it for good. */
-function following(leader: AbortSignal): AbortController {
-  const follower = new AbortController();
-  const abort = () => follower.abort();
-  leader.addEventListener('abort', abort);
-  follower.signal.addEventListener('abort', () => leader.removeEventListener('abort', abort));
-  if (leader.aborted) abort();
-  return follower;
 }

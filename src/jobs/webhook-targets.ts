@@ -16,11 +16,16 @@ export function isAllowedAddress(address: string, allowed: string[]): boolean {
   return passed;
 }
 
-/** Tells the user now of what delivery would refuse. A name that does not resolve yet may do so by then. */
-export async function assertAllowedTarget(url: string, allowed: string[]): Promise<void> {
+/** Whether the agent would connect to a URL's host. A name that does not resolve yet may do so by then. */
+export async function isAllowedTarget(url: string | URL, allowed: string[]): Promise<boolean> {
   const host = new URL(url).hostname.replace(/^\[|\]$/g, '');
   const found = await lookup(host, { all: true }).catch(() => []);
-  if (found.every(({ address }) => isAllowedAddress(address, allowed))) return;
+  return found.every(({ address }) => isAllowedAddress(address, allowed));
+}
+
+/** Tells the user now of what delivery would refuse. */
+export async function assertAllowedTarget(url: string, allowed: string[]): Promise<void> {
+  if (await isAllowedTarget(url, allowed)) return;
   const message = `Option webhook_url leads to a private address, which WHOSPOKE_WEBHOOK_ALLOWED_ADDRESSES does not list.`;
   throw new WhospokeError('invalid_option', message);
 }

@@ -7,14 +7,13 @@ import { Webhook } from 'standardwebhooks';
 import type { OpenQueue, Queue } from '../queue/queue.js';
 import type { Store } from '../store/store.js';
 import { version } from '../version.js';
+import { OwnerPlaces } from './owner-places.js';
 
 /** The pauses between tries: the schedule that Standard Webhooks suggests, with an early retry for a restarting receiver. */
 const RETRY_SECONDS = [1, 5, 30, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400];
 const TIMEOUT_SECONDS = 15;
 const CONCURRENCY = 256;
 const CONCURRENCY_OF_OWNER = 32;
-/** How far apart an owner's deliveries come back when they had to wait, so that a backlog costs little to hold. */
-const SPACING_MILLISECONDS = 20;
 const SETTLE_MILLISECONDS = 1000;
 /** The receiver's way to say that it wants no more. */
 const GONE = 410;
@@ -31,10 +30,7 @@ export interface WebhooksContext {
 export class Webhooks {
   readonly queue: Queue;
   readonly #untried = new Set<string>();
-  /** The owner of each delivery that is under way. */
-  readonly #underWay: string[] = [];
-  /** When the last of each owner's waiting deliveries comes back. */
-  readonly #putOffUntil = new Map<string, number>();
+  readonly #places = new OwnerPlaces(CONCURRENCY, CONCURRENCY_OF_OWNER);
 
   constructor(private readonly context: WebhooksContext) {
     this.queue = context.openQueue('webhooks', CONCURRENCY, (id, closing) => this.#deliverOrPutOff(id, closing));
@@ -61,24 +57,11 @@ export class Webhooks {
       await sleep(10);
   }
 
-  /** An owner never takes more places than are left free, so receivers that hang hold up only their own owner. */
   async #deliverOrPutOff(id: string, closing: AbortSignal): Promise<number | undefined> {
     const { jobs, sessions } = this.context.store;
     const owner = (await jobs.ownerOf(id)) ?? (await sessions.ownerOf(id));
     if (owner === undefined) return undefined;
-    const taken = this.#underWay.filter((other) => other === owner).length;
-    if (taken >= Math.min(CONCURRENCY_OF_OWNER, CONCURRENCY - this.#underWay.length)) {
-      const dueAt = Math.max(Date.now(), this.#putOffUntil.get(owner) ?? 0) + SPACING_MILLISECONDS;
-      this.#putOffUntil.set(owner, dueAt);
-      return dueAt;
-    }
-    this.#underWay.push(owner);
-    try {
-      return await this.#deliver(id, closing);
-    } finally {
-      this.#underWay.splice(this.#underWay.indexOf(owner), 1);
-      this.#untried.delete(id);
-    }
+    return this.#places.take(owner, () => this.#deliver(id, closing).finally(() => this.#untried.delete(id)));
   }
 
   /** What an id stands for. Jobs and sessions never share one. */

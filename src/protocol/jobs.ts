@@ -6,6 +6,8 @@ import { resultSchema } from './result.js';
 
 const statusSchema = choiceField(['queued', 'running', 'succeeded', 'failed', 'canceled']);
 
+export const MAX_FILENAME_CHARACTERS = 255;
+
 const webhookError = 'must be an http or https URL of at most 2048 characters';
 
 /** What an upload takes beside the diarizer's options. */
@@ -42,7 +44,7 @@ export const jobSchema = z
     status: statusSchema,
     progress: z.number().min(0).max(1),
     external_id: z.string().optional(),
-    filename: z.string().optional().describe('As the upload gave it.'),
+    filename: z.string().optional().describe('As the upload gave it, or the last part of the path of `url`.'),
     options: z.record(z.string(), z.unknown()),
     created_at: z.iso.datetime(),
     finished_at: z.iso.datetime().optional(),

@@ -18,6 +18,9 @@ export const MAX_ITS_SECONDS = 7200;
 /** Past this many speakers, a new voice goes to the likeliest of them. It bounds a session's time and memory. */
 export const MAX_SPEAKERS = 100;
 
+/** The longest of `channel_names`. */
+export const MAX_NAME_CHARACTERS = 64;
+
 /** For each kind of model: the preset that naming one implies, and whether it makes voiceprints. */
 export const MODEL_KINDS = {
   tuned: { preset: 'tuned', voiceprints: true },
@@ -35,7 +38,7 @@ const common = {
   split_channels: booleanField()
     .default(false)
     .describe('true diarizes each channel alone; false makes one signal of them.'),
-  channel_names: listField(MAX_CHANNELS, 64)
+  channel_names: listField(MAX_CHANNELS, MAX_NAME_CHARACTERS)
     .optional()
     .describe('A name for each channel, such as customer,agent, which its speakers carry. Implies split_channels.'),
   external_id: textField(256).optional().describe('Your own id, echoed in the result.'),

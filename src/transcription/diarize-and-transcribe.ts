@@ -1,5 +1,8 @@
+import type { AudioSource } from '../audio/participant-files.js';
 import { type FileSettings as DiarizingSettings, diarizeFile as findSpeakers } from '../diarizers/diarize-file.js';
-import { type FileOptionsInput, transcriptionOf } from '../protocol/options.js';
+import { builtInModel } from '../models/built-in.js';
+import { type FileOptionsInput, resolveOptions, transcriptionOf } from '../protocol/options.js';
+import { forParticipants } from '../protocol/participants.js';
 import {
   type Recogniser,
   type RecogniserSettings,
@@ -25,31 +28,42 @@ export interface Transcribing {
 }
 
 /**
- * Diarizes a recording of any format, and with `transcribe` adds the words. The recogniser is the one that the settings
- * name, or else the one in the `WHOSPOKE_ASR_*` variables. If it fails, the error's `result` holds the speakers.
+ * Diarizes a recording of any format, or with a list of paths one that has a file for each participant. `transcribe`
+ * adds the words, from the recogniser that the settings name, or else the one in the `WHOSPOKE_ASR_*` variables. If
+ * that fails, the error's `result` holds the speakers.
  */
 export async function diarizeFile(
-  path: string,
+  path: string | readonly string[],
   options: FileOptionsInput = {},
   settings: FileSettings = {},
 ): Promise<Result> {
   // The key in the variables is only for the server in the variables.
   const named = settings.asr_url ? settings : { ...recogniserVariables(process.env), ...settings };
   const recogniser = transcriptionOf(options).transcribe ? recogniserOf(named) : undefined;
-  const result = await diarizeAndTranscribe(path, options, { ...settings, recogniser });
+  const [source, fitted] = typeof path === 'string' ? [path, options] : asParticipants(path, options, settings);
+  const result = await diarizeAndTranscribe(source, fitted, { ...settings, recogniser });
   const fault = missingWords(result);
   if (fault) throw Object.assign(new RecogniserFault(fault.code, fault.message), { result });
   return result;
 }
 
+function asParticipants(
+  paths: readonly string[],
+  options: FileOptionsInput,
+  { model = options.model ? builtInModel(options.model) : undefined }: FileSettings,
+): [AudioSource, FileOptionsInput] {
+  const resolved = resolveOptions(options, { batch: true, modelKind: model?.kind });
+  return [paths.map((path) => ({ path })), forParticipants(resolved, options, paths)];
+}
+
 /** A fault of the recogniser leaves a result without `utterances`, and a warning that `missingWords` finds. */
 export async function diarizeAndTranscribe(
-  path: string,
+  source: AudioSource,
   options: FileOptionsInput,
   { recogniser, hints, ...settings }: DiarizingSettings & Transcribing,
 ): Promise<Result> {
   const { transcribe: wantsWords, language, split } = transcriptionOf(options);
-  if (!wantsWords) return findSpeakers(path, options, settings);
+  if (!wantsWords) return findSpeakers(source, options, settings);
   const transcription = { recogniser: required(recogniser), hints: { ...hints, language }, split };
   const { transcribe } = await import('./transcribe.js');
   const { name, background, signal: outer } = settings;
@@ -66,8 +80,8 @@ export async function diarizeAndTranscribe(
     // Each reads the file by itself, so neither waits for the other and no audio piles up between them.
     const { signal } = stop;
     const [result, heard] = await Promise.all([
-      findSpeakers(path, options, { ...settings, signal, onProgress: progressOf(0) }),
-      transcribe(path, { ...transcription, name, background, signal, onProgress: progressOf(1) }).catch(
+      findSpeakers(source, options, { ...settings, signal, onProgress: progressOf(0) }),
+      transcribe(source, { ...transcription, name, background, signal, onProgress: progressOf(1) }).catch(
         (error: unknown) => (error instanceof RecogniserFault ? error : Promise.reject(error)),
       ),
     ]);

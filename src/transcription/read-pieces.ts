@@ -1,5 +1,6 @@
-import { type ReadSettings, scanAudioFile } from '../audio/audio-file.js';
 import type { PcmFormat } from '../audio/encodings.js';
+import { type AudioSource, scanAudio } from '../audio/participant-files.js';
+import type { ReadSettings } from '../audio/reading.js';
 import { type ChannelStage, mixedChannels, SplitChannels } from '../diarizers/channel-stage.js';
 import { Intake } from '../diarizers/intake.js';
 import { withTemporaries } from '../kernels/runtime.js';
@@ -16,13 +17,13 @@ interface Cutting {
 
 /** A recording's pieces, each with the share of the recording that has been read. It reads only as far as it is asked. */
 export async function* readPieces(
-  path: string,
+  source: AudioSource,
   cutting: Cutting,
   settings: ReadSettings,
 ): AsyncGenerator<{ piece: Piece; share: number }> {
   let signals: Signals | undefined;
   let share = 0;
-  for await (const { samples, format, expectedSeconds } of scanAudioFile(path, settings)) {
+  for await (const { samples, format, expectedSeconds } of scanAudio(source, settings)) {
     signals ??= new Signals(format, cutting);
     const pieces = signals.push(samples);
     if (expectedSeconds) share = Math.min(1, signals.duration / expectedSeconds);

@@ -1,4 +1,5 @@
 import { pMapIterable } from 'p-map';
+import type { AudioSource } from '../audio/participant-files.js';
 import type { ReadSettings } from '../audio/reading.js';
 import type { Recogniser } from '../protocol/recogniser.js';
 import { following, type TimedWord } from '../timeline/join/words.js';
@@ -20,11 +21,11 @@ interface Transcription extends ReadSettings {
 
 /** All the words of a recording, in order within each channel. The caller aborts `signal` once this has ended. */
 export async function transcribe(
-  path: string,
+  source: AudioSource,
   { recogniser, hints, split, onProgress, ...reading }: Transcription,
 ): Promise<Answer> {
   const client = new RecogniserClient(recogniser, hints, reading.signal);
-  const pieces = readPieces(path, { split, maxSeconds: recogniser.pieceSeconds }, reading);
+  const pieces = readPieces(source, { split, maxSeconds: recogniser.pieceSeconds }, reading);
   const answers = pMapIterable(
     pieces,
     async ({ piece: { wav, ...place }, share }) => ({ ...(await client.transcribe(wav)), place, share }),

@@ -2,12 +2,13 @@ import type { Readable } from 'node:stream';
 import multipart from '@fastify/multipart';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { WhospokeError } from '../../errors.js';
+import { MAX_FILENAME_CHARACTERS } from '../../protocol/jobs.js';
 
 /** How long the rest of a refused body is read and dropped, so that a client that is still sending gets the answer. */
 const LINGER_MILLISECONDS = 10_000;
-const MAX_FIELDS = 64;
-const FIELD_BYTES = { each: 8192, all: MAX_FIELDS * 8192 };
-const MAX_FILENAME_CHARACTERS = 255;
+export const MAX_FIELDS = 64;
+const LIST_FIELD = /^url$|\[\]$/;
+export const FIELD_BYTES = { each: 8192, all: MAX_FIELDS * 8192 };
 
 export interface UploadLimits {
   maxBytes: number;
@@ -18,7 +19,7 @@ export interface UploadLimits {
 }
 
 export interface Upload {
-  /** The query's parameters and the form's fields. Those that a form repeats as `name[]` are a list under `name`. */
+  /** The query's parameters and the form's fields. A form makes a list by repeating `url`, or any other as `name[]`. */
   fields: Record<string, unknown>;
   filename?: string;
 }
@@ -49,16 +50,41 @@ export async function receiveUpload(
   limits: UploadLimits,
   save: (bytes: AsyncIterable<Buffer>) => Promise<void>,
 ): Promise<Upload> {
+  let file: Pick<Upload, 'filename'> | undefined;
+  const fields = await receiveFiles(request, limits, (bytes, filename) => {
+    if (file) throw invalid('The form has more than one file. Send each in a request of its own.');
+    file = { filename };
+    return save(notEmpty(bytes));
+  });
+  if (!file) throw invalid('The form has no field "file".');
+  return { ...file, fields };
+}
+
+/** As `receiveUpload`, for any number of files, which may be empty. They share the limit on size. */
+export async function receiveFiles(
+  request: FastifyRequest,
+  limits: UploadLimits,
+  save: (bytes: AsyncIterable<Buffer>, filename?: string) => Promise<void>,
+): Promise<Upload['fields']> {
   // Once the body is in, the wait is the disk's.
   const cutOff = setTimeout(() => request.raw.complete || request.raw.destroy(), 1000 * limits.idleSeconds);
-  const saveChecked = (stream: Readable) => save(checked(stream, limits.maxBytes, () => cutOff.refresh()));
+  let total = 0;
+  async function* counted(stream: Readable): AsyncGenerator<Buffer> {
+    // Destroying the request would close the socket before the refusal is sent.
+    for await (const bytes of blamingTheClient<Buffer>(stream.iterator({ destroyOnReturn: false }))) {
+      total += bytes.length;
+      if (total > limits.maxBytes) throw tooLarge(limits.maxBytes);
+      cutOff.refresh();
+      yield bytes;
+    }
+  }
   try {
     const { fieldBytes = FIELD_BYTES } = limits;
     const formBytes = request.isMultipart() ? fieldBytes.all : 0;
     if (Number(request.headers['content-length']) > limits.maxBytes + formBytes) throw tooLarge(limits.maxBytes);
-    if (request.isMultipart()) return await receiveForm(request, fieldBytes, saveChecked);
-    await saveChecked(request.raw);
-    return { fields: { ...(request.query as object) } };
+    if (request.isMultipart()) return await receiveForm(request, fieldBytes, (file, name) => save(counted(file), name));
+    await save(counted(request.raw));
+    return { ...(request.query as object) };
   } finally {
     clearTimeout(cutOff);
   }
@@ -76,10 +102,9 @@ export async function receiveBytes(request: FastifyRequest, limits: UploadLimits
 async function receiveForm(
   request: FastifyRequest,
   fieldBytes: typeof FIELD_BYTES,
-  save: (file: Readable) => Promise<void>,
-): Promise<Upload> {
+  save: (file: Readable, filename?: string) => Promise<void>,
+): Promise<Upload['fields']> {
   const fields = new Map<string, unknown>(Object.entries(request.query as object));
-  let file: { filename?: string } | undefined;
   let room = fieldBytes.all;
   const parts = request.parts({
     // The file's size is counted as it is read, the same way for a form and for a bare body.
@@ -92,35 +117,46 @@ async function receiveForm(
     if (room < 0) throw invalid(`The form's fields are longer than ${fieldBytes.all} bytes together.`);
     if (part.type === 'file') {
       if (part.fieldname !== 'file') throw invalid(`The file must be in the form's field "file", not ${name}.`);
-      if (file) throw invalid('The form has more than one file. Send each in a request of its own.');
-      file = { filename: part.filename?.slice(0, MAX_FILENAME_CHARACTERS) || undefined };
-      await save(part.file);
+      await save(part.file, part.filename?.slice(0, MAX_FILENAME_CHARACTERS) || undefined);
     } else if (part.valueTruncated) {
       throw invalid(`The form's field ${name} is longer than ${fieldBytes.each} bytes.`);
-    } else if (part.fieldname?.endsWith('[]')) {
-      const list = part.fieldname.slice(0, -2);
-      fields.set(list, [fields.get(list) ?? [], part.value].flat());
-    } else if (fields.has(part.fieldname) && fields.get(part.fieldname) !== part.value) {
-      throw new WhospokeError('invalid_option', `Option ${name} is given twice, with different values.`);
-    } else if (part.value !== '') {
-      // A browser sends the boxes that were left empty too.
-      fields.set(part.fieldname, part.value);
+    } else {
+      addField(fields, part.fieldname ?? '', part.value);
     }
   }
-  if (!file) throw invalid('The form has no field "file".');
-  return { ...file, fields: Object.fromEntries(fields) };
+  return Object.fromEntries(fields);
 }
 
-async function* checked(stream: Readable, maxBytes: number, onBytes: () => void): AsyncGenerator<Buffer> {
-  let total = 0;
-  // Destroying the request would close the socket before the refusal is sent.
-  for await (const bytes of blamingTheClient<Buffer>(stream.iterator({ destroyOnReturn: false }))) {
-    total += bytes.length;
-    if (total > maxBytes) throw tooLarge(maxBytes);
-    onBytes();
+/** Adds a field of a body to those of the query and those before it. */
+export function addField(fields: Map<string, unknown>, name: string, value: unknown): void {
+  // A browser sends the boxes that were left empty too.
+  if (value === '' && !name.endsWith('[]')) return;
+  if (LIST_FIELD.test(name)) {
+    const list = name.replace(/\[\]$/, '');
+    fields.set(list, [fields.get(list) || [], value].flat());
+  } else if (fields.has(name) && textOf(fields.get(name)) !== textOf(value)) {
+    const quoted = JSON.stringify(name).slice(0, 80);
+    throw new WhospokeError('invalid_option', `Option ${quoted} is given twice, with different values.`);
+  } else {
+    fields.set(name, value);
+  }
+}
+
+/** A query gives as text what JSON gives as a number or a list. */
+function textOf(value: unknown): string {
+  return [value]
+    .flat()
+    .map((item) => (typeof item === 'string' ? item : JSON.stringify(item)))
+    .join();
+}
+
+async function* notEmpty(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let isEmpty = true;
+  for await (const bytes of source) {
+    isEmpty = false;
     yield bytes;
   }
-  if (total === 0) throw invalid('The upload is empty. Send the file as the body, or as the field "file" of a form.');
+  if (isEmpty) throw invalid('The upload is empty. Send the file as the body, or as the field "file" of a form.');
 }
 
 async function* blamingTheClient<T>(source: AsyncIterable<T>): AsyncGenerator<T> {

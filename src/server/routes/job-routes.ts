@@ -1,4 +1,4 @@
-import { createHash, type Hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { parse } from 'node:path';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -16,9 +16,8 @@ import {
 } from '../../protocol/jobs.js';
 import type { Result } from '../../protocol/result.js';
 import { StoreUnavailable } from '../../store/faults.js';
-import { asRecording } from '../http/recording-check.js';
+import { parseJobQuery, receiveJob } from '../http/job-request.js';
 import type { App, Services } from '../http/route-types.js';
-import { receiveUpload } from '../http/uploads.js';
 import { addResultRoutes } from './result-routes.js';
 
 const tags = ['jobs'];
@@ -32,7 +31,8 @@ const uploadHeaders = z.looseObject({
     .describe('An upload that repeats a key, with the same audio and options, gets the first job again.'),
 });
 
-export function addJobRoutes(app: App, { jobs, store, resolver, runner, limits }: Services): void {
+export function addJobRoutes(app: App, services: Services): void {
+  const { jobs, store, runner, limits } = services;
   /** For a route of one job: to a token, any job but its own does not exist. */
   const oneJob = {
     config: { tokens: true },
@@ -45,7 +45,7 @@ export function addJobRoutes(app: App, { jobs, store, resolver, runner, limits }
   app.post(
     '/jobs',
     {
-      config: { tokens: true, upload: 'Any audio or video file. Options may also be fields of the form.' },
+      config: { tokens: true, upload: 'Any audio or video file, or one for each participant. Options may also be fields of the form.' },
       schema: {
         operationId: 'createJob',
         summary: 'Diarize a recording',
@@ -60,26 +60,14 @@ export function addJobRoutes(app: App, { jobs, store, resolver, runner, limits }
     async (request, reply) => {
       const { owner, grant } = request;
       const key = parseFields(uploadHeaders, request.headers)['idempotency-key'];
-      // A mistake in the query is refused before the upload, unless the form may yet change what it means.
-      jobs.assertCanRun(parseFields(jobQuerySchema, request.query));
-      const early = request.isMultipart() ? undefined : await resolver.job(request, request.query);
+      // A mistake in the query is refused before the upload, unless the body may yet change what it means.
+      jobs.assertCanRun(parseJobQuery(request.query));
       // Or each try during an outage would leave its audio to be swept.
       if (store.isShared) await store.ping();
       const id = randomUUID();
-      const digest = createHash('sha256');
-      const save = (bytes: AsyncIterable<Buffer>) =>
-        store.audio.put(id, asRecording(key ? digesting(bytes, digest) : bytes));
-      const { wait, ...rest } = await receiveUpload(request, limits, save)
-        .then(async ({ fields, filename }) => ({ ...(early ?? (await resolver.job(request, fields))), filename }))
-        .catch(async (error: unknown) => {
-          // If this fails too, the audio is swept, and the first error is still the one to tell.
-          await store.audio.remove(id).catch(() => {});
-          throw error;
-        });
+      const { wait, digest, ...rest } = await receiveJob(request, { id, digests: key !== undefined }, services);
       // A token's keys are its own, or it could be answered with another's job. No header holds a line break.
-      const idempotency = key
-        ? { key: grant ? `${grant.id}\n${key}` : key, audioDigest: digest.digest('hex') }
-        : undefined;
+      const idempotency = key ? { key: grant ? `${grant.id}\n${key}` : key, audioDigest: digest } : undefined;
       const accepted = await jobs.submit({ id, owner, tokenId: grant?.id, ...rest, idempotency });
       const asAccepted = (error: unknown) => (error instanceof StoreUnavailable ? accepted : Promise.reject(error));
       const job = wait ? await jobs.wait(owner, accepted.id, wait).catch(asAccepted) : accepted;
@@ -176,13 +164,6 @@ export function addJobRoutes(app: App, { jobs, store, resolver, runner, limits }
     async ({ owner }, reply) =>
       reply.header('cache-control', 'no-store').send({ secret: await store.webhookSecret(owner) }),
   );
-}
-
-async function* digesting(bytes: AsyncIterable<Buffer>, digest: Hash): AsyncGenerator<Buffer> {
-  for await (const piece of bytes) {
-    digest.update(piece);
-    yield piece;
-  }
 }
 
 function resultOf({ id, status, result, error }: Job): Result {

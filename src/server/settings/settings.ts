@@ -20,6 +20,12 @@ export function listed(list = ''): string[] {
 
 const isAddressOrRange = (text: string) => isIP(text) > 0 || z.union([z.cidrv4(), z.cidrv6()]).safeParse(text).success;
 
+const addressList = textField(65536)
+  .refine((list) => listed(list).every(isAddressOrRange), {
+    error: 'must be IP addresses or ranges such as 10.0.0.0/8, with commas between them',
+  })
+  .optional();
+
 export const settingsSchema = z.strictObject({
   host: textField(255).default('127.0.0.1').describe('The address to listen on; 0.0.0.0 for all.'),
   port: integerField(0, 65535).default(8080).describe('The port to listen on; 0 for any free one.'),
@@ -43,7 +49,7 @@ export const settingsSchema = z.strictObject({
     .describe('Sessions that a worker is assumed to carry until their load shows.'),
   idle_timeout: numberField(0.1, 86400)
     .default(60)
-    .describe('Seconds without a message that close a session or an upload.'),
+    .describe('Seconds without a message that close a session, an upload or a download.'),
   resume_window: numberField(0, 86400).default(60).describe('Seconds that a session waits for a lost client.'),
   session_retention: numberField(0.1, 1e9).default(86400).describe("Seconds that a finished session's result is kept."),
   shutdown_grace: numberField(0, 86400)
@@ -54,12 +60,8 @@ export const settingsSchema = z.strictObject({
   job_retention: numberField(0.1, 1e9)
     .default(7 * 86400)
     .describe('Seconds that a finished job is kept.'),
-  webhook_allowed_addresses: textField(65536)
-    .refine((list) => listed(list).every(isAddressOrRange), {
-      error: 'must be IP addresses or ranges such as 10.0.0.0/8, with commas between them',
-    })
-    .optional()
-    .describe('Private addresses or ranges that webhooks may call, with commas between them.'),
+  webhook_allowed_addresses: addressList.describe('Private addresses or ranges that webhooks may call, with commas between them.'),
+  url_allowed_addresses: addressList.describe("Private addresses or ranges that a job's url may reach, with commas between them."),
   allowed_origins: textField(65536)
     .refine((list) => !listedOrigins(listed(list)).includes(undefined), {
       error: 'must be origins such as https://app.example.com, with commas between them',
