@@ -1,12 +1,13 @@
 import type { BaseLogger } from 'pino';
 import type { WebSocket } from 'ws';
-import { MAX_SKIP_SECONDS, type Piece, TwilioTracks } from '../../audio/twilio-tracks.js';
+import { CallTracks, MAX_SKIP_SECONDS, type Piece } from '../../audio/call-tracks.js';
 import { WhospokeError } from '../../errors.js';
+import type { AudioFormat } from '../../protocol/audio-format.js';
 import { type ClientMessage, errorMessage } from '../../protocol/messages.js';
-import { parseTwilioMessage } from '../../protocol/twilio.js';
 import type { Connection } from '../../sessions/connection.js';
 import type { Session } from '../../sessions/session.js';
 import { roundToMilliseconds } from '../../timeline/segment.js';
+import { type CallEvent, invalidMessage, type PhoneSystem } from './phone-system.js';
 
 /** The close code of a connection that broke, and so brought no close frame. */
 const ABNORMAL_CLOSURE = 1006;
@@ -14,15 +15,17 @@ const ABNORMAL_CLOSURE = 1006;
 interface CallContext {
   log: Pick<BaseLogger, 'warn'>;
   idleSeconds: number;
-  /** The track of each channel. */
+  system: PhoneSystem;
+  format: AudioFormat;
+  /** The track of each channel, if the audio comes in packets. */
   tracks: string[];
   open(client: Connection): Session;
 }
 
-/** A Twilio socket after its `start`, as a client of a session. */
-export class TwilioCall {
+/** A phone system's socket after its greeting, as a client of a session. */
+export class Call {
   readonly #context: CallContext;
-  readonly #tracks: TwilioTracks;
+  readonly #tracks: CallTracks;
   readonly #client: Connection;
   readonly #session: Session;
   readonly #pings: NodeJS.Timeout;
@@ -32,9 +35,9 @@ export class TwilioCall {
 
   constructor(socket: WebSocket, context: CallContext) {
     this.#context = context;
-    this.#tracks = new TwilioTracks(context.tracks);
+    this.#tracks = new CallTracks(context.tracks, context.format, context.system.reorderSeconds);
     this.#client = {
-      // Twilio has no use for our messages, and would log each as a fault.
+      // A phone system has no use for our messages, and would log each as a fault.
       bufferedAmount: 0,
       send() {},
       pause: () => socket.pause(),
@@ -42,23 +45,23 @@ export class TwilioCall {
       close: (code, reason) => socket.close(code, reason),
     };
     this.#session = context.open(this.#client);
-    // A call on hold may send nothing, and Twilio knows no keepalive, so its pongs stand in for one.
+    // A call on hold may send nothing, and its sender knows no keepalive, so its pongs stand in for one.
     this.#pings = setInterval(() => socket.ping(), (1000 * context.idleSeconds) / 3);
     socket.on('pong', () => {
       if (performance.now() - this.#heardAt < 1000 * MAX_SKIP_SECONDS) this.#say({ type: 'keepalive' });
     });
   }
 
-  receive(bytes: Buffer): void {
+  /** Takes what a message meant, or why it could not be read. */
+  receive(event: CallEvent | WhospokeError): void {
     if (this.#ended) return;
     try {
-      const message = parseTwilioMessage(bytes);
-      if (message?.event === 'start') throw new WhospokeError('invalid_message', 'The call has already started.');
-      if (message?.event === 'stop') this.#end();
-      if (message?.event !== 'media') return;
+      if (event instanceof WhospokeError) throw event;
+      if (event.type === 'start') throw invalidMessage('The call has already started.');
       this.#heardAt = performance.now();
       const { lateSeconds } = this.#tracks;
-      this.#pass(this.#tracks.push(message.media));
+      if (event.type === 'stop') this.#end();
+      else this.#pass(event.type === 'audio' ? [event.bytes] : this.#tracks.push(event));
       if (this.#tracks.lateSeconds > lateSeconds) this.#warnOfLateAudio();
     } catch (error) {
       if (!(error instanceof WhospokeError)) throw error;
@@ -67,22 +70,22 @@ export class TwilioCall {
     }
   }
 
-  /** Twilio never comes back, so a socket that closes without `stop` ends the call too. */
+  /** No phone system resumes a stream, so a socket that closes ends the call. */
   onClosed(code: number): void {
-    const message = 'The connection broke before Twilio had ended the stream.';
+    const message = `The connection broke before ${this.#context.system.name} had ended the stream.`;
     this.#end(code === ABNORMAL_CLOSURE ? new WhospokeError('disconnected', message) : undefined);
   }
 
   #warnOfLateAudio(): void {
     const seconds = roundToMilliseconds(this.#tracks.lateSeconds);
-    const message = `${seconds} seconds of audio came from Twilio after their time had passed, and were dropped. Speech in them may have no label.`;
+    const message = `${seconds} seconds of audio came from ${this.#context.system.name} after their time had passed, and were dropped. Speech in them may have no label.`;
     this.#session.warn({ code: 'late_audio', message });
   }
 
-  /** Timestamps keep the rest in place. A fault tends to repeat 50 times a second, so watchers hear only of the first. */
+  /** A fault tends to repeat 50 times a second, so watchers hear only of the first. */
   #ignore(error: WhospokeError): void {
     if (this.#ignoredMessages++ === 0) this.#session.announce(errorMessage(error, false));
-    const message = `${this.#ignoredMessages} of Twilio's messages could not be read, and any audio in them counts as silence.`;
+    const message = `${this.#ignoredMessages} of ${this.#context.system.name}'s messages could not be used, and any audio in them counts as silence. The last: ${error.message}`;
     this.#session.warn({ code: 'ignored_messages', message });
   }
 

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { TwilioTracks } from '../../src/audio/twilio-tracks.js';
+import { CallTracks } from '../../src/audio/call-tracks.js';
 
 const BOTH = ['inbound', 'outbound'];
+const MULAW = { encoding: 'mulaw', sample_rate: 8000 };
 /** 20 ms of one value. */
 const packet = (track, milliseconds, value = 1) => ({
   track,
-  timestamp: String(milliseconds),
-  payload: Buffer.alloc(160, value).toString('base64'),
+  seconds: Number(milliseconds) / 1000,
+  bytes: Buffer.alloc(160, value),
 });
 const join = (pieces, channels) =>
   Buffer.concat(
@@ -23,7 +24,7 @@ test('every packet lands at its time, whatever is lost, held or sent a little ah
   });
   fc.assert(
     fc.property(fc.array(step, { size: 'medium' }), (steps) => {
-      const tracks = new TwilioTracks(BOTH);
+      const tracks = new CallTracks(BOTH, MULAW);
       const expected = Buffer.alloc(320 * steps.reduce((sum, { skip }) => sum + skip + 1, 0), 255);
       const pieces = [];
       let slot = 0;
@@ -42,27 +43,27 @@ test('every packet lands at its time, whatever is lost, held or sent a little ah
 });
 
 test('jitter neither cuts nor pads the audio, and a repeated packet is not played twice', () => {
-  const tracks = new TwilioTracks(['inbound']);
+  const tracks = new CallTracks(['inbound'], MULAW);
   const pieces = [5, 22, 37, 37, 66].flatMap((time) => tracks.push(packet('inbound', time, time)));
   expect(join(pieces, 1)).toEqual(Buffer.concat([5, 22, 37, 66].map((value) => Buffer.alloc(160, value))));
 });
 
 test('a long skip is a gap, and costs no memory', () => {
-  const tracks = new TwilioTracks(['inbound']);
+  const tracks = new CallTracks(['inbound'], MULAW);
   tracks.push(packet('inbound', 0));
   const [gap, audio] = tracks.push(packet('inbound', 3_000_020));
   expect([gap, audio.length]).toEqual([2999.8, 1760]);
 });
 
 test('a track that trails by under 2 s loses nothing', () => {
-  const tracks = new TwilioTracks(BOTH);
+  const tracks = new CallTracks(BOTH, MULAW);
   const times = Array.from({ length: 95 }, (_, i) => 20 * i);
   const pieces = BOTH.flatMap((track) => times.flatMap((time) => tracks.push(packet(track, time))));
   expect(join(pieces, 2).equals(Buffer.alloc(95 * 320, 1))).toBe(true);
 });
 
 test('a stalled track holds the other up by 0.2 s, and what it sends too late is counted', () => {
-  const tracks = new TwilioTracks(BOTH);
+  const tracks = new CallTracks(BOTH, MULAW);
   const pieces = Array.from({ length: 251 }, (_, i) => tracks.push(packet('inbound', 20 * i))).flat();
   expect(join(pieces, 2).length).toBe(4.8 * 16000);
   expect(tracks.push(packet('outbound', 1000))).toEqual([]);
@@ -72,9 +73,26 @@ test('a stalled track holds the other up by 0.2 s, and what it sends too late is
 test.each([3_700_000, 1_800_000_000_000, '9'.repeat(400), 0])(
   'a jump to %s ms is refused, and changes nothing',
   (time) => {
-    const tracks = new TwilioTracks(['inbound']);
+    const tracks = new CallTracks(['inbound'], MULAW);
     tracks.push(packet('inbound', 60_000));
     expect(() => tracks.push(packet('inbound', time))).toThrow(/jumps from 60.02 s/);
     expect(tracks.push(packet('inbound', 60_020))).toEqual([new Uint8Array(160).fill(1)]);
   },
 );
+
+test('a packet that was overtaken takes its place, if the sender is given time for that', () => {
+  const tracks = new CallTracks(['inbound'], MULAW, 0.1);
+  const pieces = [0, 40, 60, 20, 80].flatMap((time) => tracks.push(packet('inbound', time, time)));
+  expect(join([...pieces, ...tracks.flush()], 1)).toEqual(
+    Buffer.concat([0, 20, 40, 60, 80].map((value) => Buffer.alloc(160, value))),
+  );
+});
+
+test.each([
+  ['alaw', [1, 0xd5, 2, 0xd5, 3, 0xd5, 4, 0xd5]],
+  ['pcm_s16le', [1, 2, 0, 0, 3, 4, 0, 0]],
+])('in %s a missing track is silence', (encoding, expected) => {
+  const tracks = new CallTracks(BOTH, { encoding, sample_rate: 8000 });
+  tracks.push({ track: 'inbound', seconds: 0, bytes: Buffer.of(1, 2, 3, 4) });
+  expect(tracks.flush()).toEqual([Uint8Array.from(expected)]);
+});

@@ -2,23 +2,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { caller } from '../support/jobs.js';
-import { openSocket, samplePcm, startService } from '../support/service.js';
+import { caller } from '../../support/jobs.js';
+import { sessionOf, speech } from '../../support/phone.js';
+import { openSocket, startService } from '../../support/service.js';
 
 const api_keys = 'ada:first-secret';
 const BOTH = ['inbound', 'outbound'];
-
-/** The sample as 8 kHz μ-law, by the continuous law, which is close enough for speech. */
-function speech(fromSeconds, seconds) {
-  const pcm = samplePcm();
-  return Buffer.from(
-    Array.from({ length: 8000 * seconds }, (_, i) => {
-      const at = 4 * (8000 * fromSeconds + i);
-      const value = (pcm.readInt16LE(at) + pcm.readInt16LE(at + 2)) / 65536;
-      return ~((value < 0 ? 128 : 0) | Math.round((127 * Math.log1p(255 * Math.abs(value))) / Math.log(256)));
-    }),
-  );
-}
 
 /** Connects and starts a call as Twilio does. */
 async function dial(url, customParameters = {}, tracks = ['inbound'], headers = {}) {
@@ -43,11 +32,6 @@ async function dial(url, customParameters = {}, tracks = ['inbound'], headers = 
       return client.closed;
     },
   };
-}
-
-async function sessionOf(call, isReady = ({ finished_at }) => finished_at) {
-  const find = async () => (await call('GET /sessions?external_id=CA1')).body.sessions.find(isReady);
-  return (await call(`GET /sessions/${(await vi.waitUntil(find, 30_000)).id}`)).body;
 }
 
 test('two tracks give what /stream gives for two named channels, to a watcher and a webhook too', async () => {
