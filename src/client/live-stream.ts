@@ -5,7 +5,7 @@ import type { ClientMessage, ReadyMessage, ResultMessage, ServerMessage } from '
 import type { Result } from '../protocol/result.js';
 import { Timeline } from '../timeline/timeline.js';
 import { type Dial, ResumingSocket } from './resuming-socket.js';
-import { bytesOf, encode } from './samples.js';
+import { bytesOf, encode, kindOf } from './samples.js';
 
 /** Longer audio is cut into messages of this size, which the server takes in its stride. */
 const MESSAGE_BYTES = 64 * 1024;
@@ -35,6 +35,10 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
   readonly #snapshots: { result?: Result }[] = [];
   /** Known from the first audio. A WAV header overrides the encoding, so what follows one is never converted. */
   #isWav: boolean | undefined;
+  #flushes = 0;
+  #flushed = { id: 0, to: 0 };
+  /** Set while a Blob is being read, and settled once all that was given after it has been sent too. */
+  #backlog: Promise<void> | undefined;
   #endSent = false;
   #outcome: Result | WhospokeError | undefined;
 
@@ -52,17 +56,16 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
   }
 
   /**
-   * Sends bytes, cut anywhere, or samples, which are converted to the stream's encoding. Await it: it resolves once
-   * there is room for more. The buffer may be reused at once.
+   * Sends bytes, cut anywhere, a MediaRecorder's Blob, or samples, which are converted to the stream's encoding. Await
+   * it: it resolves once there is room for more. The buffer may be reused at once.
    */
-  async send(audio: ArrayBuffer | ArrayBufferView): Promise<void> {
+  async send(audio: ArrayBuffer | ArrayBufferView | Blob): Promise<void> {
     this.#assertOpen();
-    const given = bytesOf(audio);
-    if (given.length > 0) this.#isWav ??= /^(RIFF|RF64|BW64)/.test(String.fromCharCode(...given.subarray(0, 4)));
-    const bytes = this.#isWav ? given : encode(audio, this.options.encoding);
-    for (let offset = 0; offset < bytes.length; offset += MESSAGE_BYTES) {
-      this.#socket.send(bytes.slice(offset, offset + MESSAGE_BYTES));
-    }
+    const cut = isBlob(audio) ? audio.arrayBuffer().then((bytes) => this.#cut(bytes)) : this.#cut(audio);
+    this.#inOrder(cut, (messages) => {
+      for (const message of messages) this.#socket.send(message);
+    });
+    if (this.#backlog) await this.#backlog;
     while (this.#socket.isFull && !this.#outcome) {
       await new Promise((resolve) => setTimeout(resolve, DRAIN_POLL_MILLISECONDS));
     }
@@ -83,6 +86,14 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
     this.#tell({ type: 'keepalive' });
   }
 
+  /** Has all the audio sent so far labelled now. Resolves with the time reached, once `timeline` holds those labels. */
+  async flush(): Promise<number> {
+    this.#assertOpen();
+    const id = ++this.#flushes;
+    this.#inOrder(id, () => this.#socket.flush(id));
+    return this.#until(() => (this.#flushed.id >= id ? this.#flushed.to : undefined));
+  }
+
   /** The result for the audio sent so far. The stream goes on. */
   async snapshot(): Promise<Result> {
     this.#tell({ type: 'snapshot' });
@@ -100,7 +111,8 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
 
   /** Ends the session without waiting for its result, which stays in `/sessions`. */
   close(): void {
-    if (!this.#outcome && !this.#endSent) this.#tell({ type: 'end' });
+    // What waits behind a Blob is given up, so `end` must not wait there.
+    if (!this.#outcome && (!this.#endSent || this.#backlog)) this.#socket.send(JSON.stringify({ type: 'end' }));
     this.#conclude(new WhospokeError('closed', 'The stream was closed.'));
   }
 
@@ -122,7 +134,32 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
 
   #tell(message: ClientMessage): void {
     this.#assertOpen();
-    this.#socket.send(JSON.stringify(message));
+    this.#inOrder(JSON.stringify(message), (text) => this.#socket.send(text));
+  }
+
+  #cut(audio: ArrayBuffer | ArrayBufferView): Uint8Array<ArrayBuffer>[] {
+    const given = bytesOf(audio);
+    if (given.length > 0) this.#isWav ??= /^(RIFF|RF64|BW64)/.test(String.fromCharCode(...given.subarray(0, 4)));
+    const bytes = this.#isWav ? given : encode(audio, this.options.encoding);
+    return Array.from({ length: Math.ceil(bytes.length / MESSAGE_BYTES) }, (_, index) =>
+      bytes.slice(index * MESSAGE_BYTES, (index + 1) * MESSAGE_BYTES),
+    );
+  }
+
+  /** Blobs take time to read, and may finish in any order. What is given after one waits for it. */
+  #inOrder<Item>(item: Item | Promise<Item>, send: (item: Item) => void): void {
+    if (!this.#backlog && !(item instanceof Promise)) {
+      send(item);
+      return;
+    }
+    const backlog: Promise<void> = Promise.all([item, this.#backlog]).then(
+      ([ready]) => {
+        if (this.#backlog === backlog) this.#backlog = undefined;
+        if (!this.#outcome) send(ready);
+      },
+      (cause) => this.#conclude(new WhospokeError('invalid_audio', `A Blob could not be read: ${cause}`)),
+    );
+    this.#backlog = backlog;
   }
 
   #assertOpen(): void {
@@ -135,6 +172,7 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
     if (message.type === 'ready') ({ session: this.session, options: this.options } = message);
     if (message.type === 'speaker') this.speakers.set(message.id, message);
     if (message.type === 'segments') this.#onSegments(message);
+    if (message.type === 'flushed') this.#flushed = { id: message.id ?? 0, to: message.to };
     if (message.type === 'result') this.#onResult(message);
     this.#wake();
   }
@@ -150,6 +188,7 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
 
   #onResult({ type: _, final, ended_by, ...result }: ResultMessage): void {
     for (const request of this.#snapshots.splice(0, final ? Infinity : 1)) request.result = result;
+    if (final && !ended_by) this.#flushed = { id: Infinity, to: result.duration };
     // Such a result lacks the audio that came later, which the caller must not overlook.
     if (ended_by)
       this.#conclude(
@@ -181,4 +220,8 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
   #wake(): void {
     for (const wake of this.#wakers.splice(0)) wake();
   }
+}
+
+function isBlob(audio: unknown): audio is Blob {
+  return ['Blob', 'File'].includes(kindOf(audio));
 }

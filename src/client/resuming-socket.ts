@@ -29,6 +29,8 @@ export class ResumingSocket {
   /** The pause before the next try, or the wait for an answer. */
   #timer: ReturnType<typeof setTimeout> | undefined;
   #unansweredSnapshots = 0;
+  #askedFlush = 0;
+  #answeredFlush = 0;
   #unaskedBytes = 0;
   #askedAt = performance.now();
 
@@ -57,6 +59,13 @@ export class ResumingSocket {
     this.#outbox.add(item);
     if (this.#state === 'ready') this.#socket.send(item);
     if (this.#state === 'ready' && !this.#timer && isQuestion(item)) this.#awaitAnswer();
+  }
+
+  /** Ids must rise. A resumed session repeats its last answer, so no flush is sent twice. */
+  flush(id: number): void {
+    this.#askedFlush = id;
+    this.send(JSON.stringify({ type: 'flush', id }));
+    if (this.#state === 'ready' && !this.#timer) this.#awaitAnswer();
   }
 
   close(): void {
@@ -89,11 +98,12 @@ export class ResumingSocket {
     if (message.type === 'ready') this.#onReady(message);
     if (message.type === 'ack') this.#outbox.confirm(message);
     if (message.type === 'result' && this.#unansweredSnapshots > 0) this.#unansweredSnapshots--;
+    if (message.type === 'flushed') this.#answeredFlush = message.id ?? 0;
     if (this.#timer) {
       clearTimeout(this.#timer);
       this.#timer = undefined;
-      if (this.#unansweredSnapshots > 0 || this.#outbox.items.some((item) => item === ACK || item === END))
-        this.#awaitAnswer();
+      const isOwed = this.#unansweredSnapshots > 0 || this.#answeredFlush < this.#askedFlush;
+      if (isOwed || this.#outbox.items.some((item) => item === ACK || item === END)) this.#awaitAnswer();
     }
     if (message.type !== 'ack') this.listener.onMessage(message);
   }

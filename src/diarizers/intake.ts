@@ -15,6 +15,8 @@ export class Intake {
   readonly #samples = new Backlog();
   /** Positions count interleaved samples from the start, gaps included. */
   readonly #gaps: { start: number; end: number }[] = [];
+  /** Where each flush that is still to be done was asked for. */
+  readonly #marks: number[] = [];
   #received = 0;
   #handedOn = 0;
   #blocks = 0;
@@ -33,10 +35,15 @@ export class Intake {
     return this.#received >= this.#blockEnd();
   }
 
-  /** Whether the next block lies wholly in a gap. */
+  /** Whether a mark comes before the end of the next block. */
+  get atMark(): boolean {
+    return this.#marks.length > 0 && this.#marks[0] < this.#blockEnd();
+  }
+
+  /** Whether the next block lies wholly in a gap, and holds no mark. */
   get inGap(): boolean {
     const gap = this.#gaps.at(0);
-    return gap !== undefined && gap.start <= this.#handedOn && gap.end >= this.#blockEnd();
+    return !this.atMark && gap !== undefined && gap.start <= this.#handedOn && gap.end >= this.#blockEnd();
   }
 
   /** The time up to which blocks have been handed on. */
@@ -64,23 +71,29 @@ export class Intake {
     else if (this.#received > start) this.#gaps.push({ start, end: this.#received });
   }
 
+  /** Marks the end of the audio so far. */
+  mark(): void {
+    this.#marks.push(this.#wholeSamples);
+  }
+
+  /** Removes the first mark. Gives its time, and a copy of the part of the next block that lies before it. */
+  takeMark(): { time: number; samples: Float32Array } {
+    const [end] = this.#marks.splice(0, 1);
+    return { time: end / this.format.channels / this.format.sample_rate, samples: this.#copyUpTo(end).block };
+  }
+
   /** The next block, or what there is of it, with gaps as digital silence. Valid until the next `push`. */
   take(): Float32Array {
     const start = this.#handedOn;
-    const end = Math.min(this.#blockEnd(), this.#received - (this.#received % this.format.channels));
+    const end = Math.min(this.#blockEnd(), this.#wholeSamples);
     const { inGap } = this;
+    const copy = this.#gaps.length > 0 ? this.#copyUpTo(end) : undefined;
     this.#blocks++;
     if (!inGap) this.heardTo = this.takenTo;
     this.#handedOn = end;
-    if (this.#gaps.length === 0) return this.#samples.take(end - start);
-    const block = new Float32Array(end - start);
-    for (let at = start; at < end; ) {
-      const gap = this.#gaps.at(0) ?? { start: end, end };
-      if (gap.start > at) block.set(this.#samples.take(Math.min(gap.start, end) - at), at - start);
-      if (gap.end <= end) this.#gaps.shift();
-      at = gap.end;
-    }
-    return block;
+    while (this.#gaps.length > 0 && this.#gaps[0].end <= end) this.#gaps.shift();
+    const samples = this.#samples.take(copy?.used ?? end - start);
+    return copy?.block ?? samples;
   }
 
   /** Passes over the blocks that lie wholly in a gap. */
@@ -89,6 +102,25 @@ export class Intake {
       this.#handedOn = this.#blockEnd();
       this.#blocks++;
     }
+  }
+
+  get #wholeSamples(): number {
+    return this.#received - (this.#received % this.format.channels);
+  }
+
+  /** What waits before `end`, with gaps as digital silence, and how many of the held samples that takes. */
+  #copyUpTo(end: number): { block: Float32Array; used: number } {
+    const start = this.#handedOn;
+    const block = new Float32Array(end - start);
+    let used = 0;
+    for (let at = start, index = 0; at < end; index++) {
+      const gap = this.#gaps.at(index) ?? { start: end, end };
+      const count = Math.max(0, Math.min(gap.start, end) - at);
+      block.set(this.#samples.values.subarray(used, used + count), at - start);
+      used += count;
+      at = gap.end;
+    }
+    return { block, used };
   }
 
   #blockEnd(): number {

@@ -10,7 +10,19 @@ export interface Label extends Omit<Segment, 'speaker'> {
 
 export type Traits = Pick<Speaker, 'gender' | 'name'>;
 
+/** What a method makes of the audio after its last `labels` event, when it is asked before its time. */
+export interface Guess {
+  type: 'guess';
+  /** Any object stands for a speaker who has not been announced, and who would get the next number. */
+  labels: (Omit<Label, 'speaker'> & { speaker: number | object })[];
+  /** It knows nothing yet of the audio after this time. */
+  heardTo: number;
+  /** Whether the guess stands, in place of what the method says of that time later. */
+  isFinal: boolean;
+}
+
 export type MethodEvent =
+  | Guess
   | PhaseEvent
   /** A speaker proved to be another, and all their labels are that one's. */
   | { type: 'merge'; speaker: number; into: number }
@@ -35,6 +47,8 @@ export interface Method {
   /** Set while it is busy and the next `step` needs what is being worked out elsewhere. It never rejects. */
   readonly waiting?: Promise<void>;
   push(samples: Float32Array): MethodEvent[];
+  /** Gives one `guess`, now or in a later step. Unless that is final, nothing that the method says later changes. */
+  flush(): MethodEvent[];
   /** The audio stopped at `duration` seconds. */
   end(duration: number): MethodEvent[];
   step(): MethodEvent[];

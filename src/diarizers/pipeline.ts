@@ -9,8 +9,9 @@ import { version } from '../version.js';
 import { type ChannelStage, mixedChannels, SplitChannels } from './channel-stage.js';
 import type { Diarizer, Voiceprint } from './diarizer.js';
 import { Intake } from './intake.js';
-import type { Method, MethodEvent } from './method.js';
-import { earliestPhase, Roster } from './roster.js';
+import type { Guess, Method, MethodEvent } from './method.js';
+import { earliestPhase, type Origin, Roster } from './roster.js';
+import { Tail } from './tail.js';
 
 /** How much waiting audio one `step` works through. */
 const STEP_SECONDS = 2;
@@ -23,10 +24,14 @@ export class Pipeline implements Diarizer {
   readonly #channels: ChannelStage;
   /** One for each signal that the channel stage gives. */
   readonly #methods: Method[] = [];
+  readonly #tails: Tail[] = [];
   readonly #roster = new Roster();
+  readonly #openChannels: () => ChannelStage;
   readonly #blockSeconds: number;
   readonly #warnings = new Map<string, Warning>();
-  #input: 'open' | 'ended' | 'flushed' | 'closed' = 'open';
+  #input: 'open' | 'ended' | 'emptied' | 'closed' = 'open';
+  /** During a flush, the guess of each method that has given it. */
+  #guesses: Guess[] | undefined;
   /** The empty ranges of a gap so far, which are sent as one. */
   #emptyRange: SegmentsEvent | undefined;
 
@@ -40,16 +45,14 @@ export class Pipeline implements Diarizer {
     const lanes = split_channels ? format.channels : 1;
     for (let channel = 0; channel < lanes; channel++) {
       // A mono call holds both parties even under split_channels, unless it is named as one of them.
-      this.#methods.push(createMethod(lanes > 1 || channel_names !== undefined));
-      this.#roster.addLane(
-        { ...(channel_names && { name: channel_names[channel] }), ...(split_channels && { channel }) },
-        0,
-      );
+      const origin = { ...(channel_names && { name: channel_names[channel] }), ...(split_channels && { channel }) };
+      this.#addLane(lanes > 1 || channel_names !== undefined, origin, 0);
     }
     const [{ blockSeconds, sampleRate }] = this.#methods;
     this.#blockSeconds = blockSeconds;
     this.#intake = new Intake(format, blockSeconds);
-    this.#channels = lanes > 1 ? new SplitChannels(format, sampleRate) : mixedChannels(format, sampleRate);
+    this.#openChannels = () => (lanes > 1 ? new SplitChannels(format, sampleRate) : mixedChannels(format, sampleRate));
+    this.#channels = this.#openChannels();
   }
 
   get phase(): Phase {
@@ -61,7 +64,8 @@ export class Pipeline implements Diarizer {
   }
 
   get busy(): boolean {
-    return this.#working >= 0 || (this.#input === 'open' ? this.#intake.ready : this.#input !== 'closed');
+    if (this.#working >= 0 || this.#intake.atMark) return true;
+    return this.#input === 'open' ? this.#intake.ready : this.#input !== 'closed';
   }
 
   get waiting(): Promise<void> | undefined {
@@ -83,6 +87,12 @@ export class Pipeline implements Diarizer {
   gap(seconds: number): DiarizerEvent[] {
     this.#assertOpen();
     this.#intake.gap(seconds);
+    return this.#feed(STEP_SECONDS);
+  }
+
+  flush(): DiarizerEvent[] {
+    this.#assertOpen();
+    this.#intake.mark();
     return this.#feed(STEP_SECONDS);
   }
 
@@ -132,7 +142,9 @@ export class Pipeline implements Diarizer {
   #feed(seconds: number): DiarizerEvent[] {
     const events: DiarizerEvent[] = [];
     for (let fed = 0; fed < seconds && this.busy && this.#working < 0; fed += this.#blockSeconds) {
-      if (this.#input === 'flushed') {
+      if (this.#intake.atMark) {
+        events.push(...this.#flushAtMark());
+      } else if (this.#input === 'emptied') {
         this.#input = 'closed';
         events.push(
           ...this.#methods.flatMap((_, lane) =>
@@ -142,11 +154,28 @@ export class Pipeline implements Diarizer {
       } else if (this.#intake.inGap) {
         events.push(...this.#passGap());
       } else {
-        if (!this.#intake.ready) this.#input = 'flushed';
+        if (!this.#intake.ready) this.#input = 'emptied';
         events.push(...withTemporaries(() => this.#feedBlock()));
       }
     }
     return events;
+  }
+
+  /** Asks the methods for their guesses the first time, and sends those the second, when no method is busy. */
+  #flushAtMark(): DiarizerEvent[] {
+    const guesses = this.#guesses;
+    this.#guesses = guesses ? undefined : [];
+    if (!guesses) return this.#methods.flatMap((_, lane) => this.#run(lane, (method) => method.flush()));
+    const { time, samples } = this.#intake.takeMark();
+    const completed = withTemporaries(() => {
+      // These samples come again with their whole block, so the real channel stage must not see them now.
+      const rests = this.#openChannels().push(samples);
+      return guesses.map((guess, lane) => {
+        const [end, spoken] = [this.#roster.timeIn(lane, time), this.#roster.lastLabel(lane)];
+        return this.#tails[lane].complete(guess, spoken, rests[lane] ?? new Float32Array(rests[0].length), end);
+      });
+    });
+    return this.#roster.flush(roundToMilliseconds(time), completed);
   }
 
   /** The methods get a gap as silence until nothing that they heard can change. The rest of it costs nothing. */
@@ -174,11 +203,16 @@ export class Pipeline implements Diarizer {
   #feedBlock(): DiarizerEvent[] {
     const { takenTo } = this.#intake;
     const blocks = this.#channels.push(this.#intake.take());
-    if (blocks.length > this.#methods.length) {
-      this.#methods.push(this.createMethod(false));
-      this.#roster.addLane({}, takenTo);
-    }
+    if (blocks.length > this.#methods.length) this.#addLane(false, {}, takenTo);
+    for (const [lane, tail] of this.#tails.entries()) tail.push(blocks[lane]);
     return this.#methods.flatMap((_, lane) => this.#run(lane, (method) => method.push(blocks[lane])));
+  }
+
+  #addLane(ownChannel: boolean, origin: Origin, time: number): void {
+    const method = this.createMethod(ownChannel);
+    this.#methods.push(method);
+    this.#tails.push(new Tail(method.sampleRate));
+    this.#roster.addLane(origin, time);
   }
 
   /** Every call of a method has temporaries of its own. */
@@ -188,7 +222,11 @@ export class Pipeline implements Diarizer {
   }
 
   #record(lane: number, events: MethodEvent[]): DiarizerEvent[] {
-    return events.flatMap((event) => this.#roster.record(lane, event));
+    return events.flatMap((event) => {
+      if (event.type !== 'guess') return this.#roster.record(lane, event);
+      if (this.#guesses) this.#guesses[lane] = event;
+      return [];
+    });
   }
 
   #assertOpen(): void {

@@ -1,10 +1,11 @@
 import { WhospokeError } from '../errors.js';
-import { type DiarizerEvent, type Phase, phaseEventSchema } from '../protocol/events.js';
+import { type DiarizerEvent, type Phase, phaseEventSchema, type SegmentsEvent } from '../protocol/events.js';
 import type { Result, Speaker } from '../protocol/result.js';
 import { byStart, roundToMilliseconds, type Segment } from '../timeline/segment.js';
 import { Timeline } from '../timeline/timeline.js';
-import type { Label, MethodEvent } from './method.js';
+import type { Guess, Label, MethodEvent, Traits } from './method.js';
 import { published, summarize } from './summary.js';
+import { lastOf } from './tail.js';
 
 const PHASES = phaseEventSchema.shape.phase.options;
 
@@ -13,13 +14,21 @@ export function earliestPhase(phases: Phase[]): Phase {
   return PHASES.find((phase) => phases.includes(phase)) ?? 'finished';
 }
 
+/** What all the speakers of one method carry. */
+export type Origin = Pick<Speaker, 'name' | 'channel'>;
+
 /** What one method has said, of one channel or of their mix. */
 interface Lane {
-  /** What all its speakers carry. */
-  readonly origin: Pick<Speaker, 'name' | 'channel'>;
+  readonly origin: Origin;
   /** Speaker ids, by the method's number for each. */
   readonly ids: Map<number, string>;
+  /** The number that the method will give its next speaker. */
+  nextNumber: number;
   readonly timeline: Timeline;
+  /** What a flush guessed of the time after `labelledTo`. It is kept apart, so that it leaves no trace in the result. */
+  readonly guessed: Timeline;
+  /** The label that ends last, as the method gave it. */
+  last?: Label;
   /** The seconds of the recording that its method never got, by which that method's clock is behind. */
   offset: number;
   phase: Phase;
@@ -34,19 +43,25 @@ export class Roster {
   /** The id that each merged one went into. */
   readonly #mergedInto = new Map<string, string>();
   #sentPhase: Phase | undefined;
+  #flushedTo = 0;
+  /** A flush gave final labels up to here, so what the methods say of that time later is dropped. */
+  #fixedTo = 0;
 
+  /** As the methods have it. */
   get settledTo(): number {
     return Math.min(...this.#lanes.map(({ settledTo }) => settledTo));
   }
 
   /** The lane's method will get the audio from `time` on. */
-  addLane(origin: Lane['origin'], time: number): void {
+  addLane(origin: Origin, time: number): void {
     const from = roundToMilliseconds(time);
     const timeline = new Timeline();
     this.#lanes.push({
       origin,
       ids: new Map(),
+      nextNumber: 0,
       timeline,
+      guessed: new Timeline(),
       offset: from,
       phase: 'collecting',
       labelledTo: from,
@@ -68,7 +83,7 @@ export class Roster {
     return this.#range(from, Infinity);
   }
 
-  record(laneIndex: number, event: MethodEvent): DiarizerEvent[] {
+  record(laneIndex: number, event: Exclude<MethodEvent, Guess>): DiarizerEvent[] {
     const lanes = this.#lanes;
     const lane = lanes[laneIndex];
     switch (event.type) {
@@ -80,18 +95,16 @@ export class Roster {
         return [{ type: 'phase', phase }];
       }
       case 'speaker': {
+        lane.nextNumber = Math.max(lane.nextNumber, event.speaker + 1);
         const chosen = event.id && lanes.length > 1 ? `${event.id}_${laneIndex}` : event.id;
-        const id = lane.ids.get(event.speaker) ?? chosen ?? `s${String(this.#speakers.size + 1).padStart(3, '0')}`;
-        const speaker = { id, ...lane.origin, ...event.traits };
-        lane.ids.set(event.speaker, id);
-        this.#speakers.set(id, speaker);
-        return [{ type: 'speaker', ...speaker }];
+        return [this.#announce(lane, event.speaker, event.traits, chosen)];
       }
       case 'merge': {
         const [id, merged_into] = [event.speaker, event.into].map((number) => idOf(lane, number));
         const speaker = this.#speakers.get(id);
         this.#mergedInto.set(id, merged_into);
-        const moved = lane.timeline.rename(id, merged_into);
+        if (lane.last?.speaker === event.speaker) lane.last = { ...lane.last, speaker: event.into };
+        const moved = [lane.timeline, lane.guessed].flatMap((timeline) => timeline.rename(id, merged_into));
         return [
           { type: 'speaker', ...speaker, id, merged_into },
           ...this.#range(moved[0]?.start ?? 0, moved.at(-1)?.end ?? 0),
@@ -101,12 +114,42 @@ export class Roster {
         const [from, labelledTo, settledTo] = [event.from, event.to, event.settledTo].map((time) =>
           roundToMilliseconds(time + lane.offset),
         );
-        lane.timeline.replace(from, labelledTo, segmentsOf(lane, event.labels));
+        lane.timeline.replace(Math.max(from, this.#fixedTo), labelledTo, segmentsOf(lane, event.labels));
+        lane.guessed.replace(0, labelledTo, []);
+        lane.last = lastOf([...event.labels, ...(lane.last ? [lane.last] : [])]);
         lane.labelledTo = Math.max(lane.labelledTo, labelledTo);
         lane.settledTo = settledTo;
         return this.#range(from, labelledTo);
       }
     }
+  }
+
+  lastLabel(lane: number): Label | undefined {
+    return this.#lanes[lane].last;
+  }
+
+  /** Sends each lane's guess, as one range up to `to`. */
+  flush(to: number, guesses: Guess[]): DiarizerEvent[] {
+    const events: DiarizerEvent[] = [];
+    const isFinal = guesses.every((guess) => guess.isFinal);
+    for (const [index, lane] of this.#lanes.entries()) {
+      const from = Math.max(lane.labelledTo, this.#fixedTo);
+      const strangers: object[] = [];
+      const unsent = guesses[index].labels.filter(({ end }) => roundToMilliseconds(end + lane.offset) > from);
+      const labels = unsent.map(({ speaker, ...label }) => {
+        if (typeof speaker === 'number') return { speaker, ...label };
+        if (!strangers.includes(speaker)) strangers.push(speaker);
+        const number = lane.nextNumber + strangers.indexOf(speaker);
+        if (!lane.ids.has(number)) events.push(this.#announce(lane, number));
+        return { speaker: number, ...label };
+      });
+      lane.guessed.replace(0, to, []);
+      (isFinal ? lane.timeline : lane.guessed).replace(from, to, segmentsOf(lane, labels));
+    }
+    this.#flushedTo = to;
+    const range = this.#range(Math.min(...this.#lanes.map(({ labelledTo }) => labelledTo)), to);
+    if (isFinal) this.#fixedTo = to;
+    return [...events, ...range.map((event) => (isFinal ? { ...event, settled_to: to } : event))];
   }
 
   /** The method and its number behind an id, or behind the id that it was merged into. */
@@ -119,18 +162,29 @@ export class Roster {
     throw new WhospokeError('unknown_speaker', `There is no speaker ${JSON.stringify(id)}.`);
   }
 
+  #announce(lane: Lane, number: number, traits?: Traits, chosen?: string): DiarizerEvent {
+    const id = lane.ids.get(number) ?? chosen ?? `s${String(this.#speakers.size + 1).padStart(3, '0')}`;
+    const speaker = { id, ...lane.origin, ...traits };
+    lane.ids.set(number, id);
+    this.#speakers.set(id, speaker);
+    return { type: 'speaker', ...speaker };
+  }
+
   /** A range replaces every channel's segments, so what lies past the slowest channel waits for that one's range. */
-  #range(from: number, end: number): DiarizerEvent[] {
+  #range(start: number, end: number): SegmentsEvent[] {
     const lanes = this.#lanes;
-    const to = Math.min(end, ...lanes.map(({ labelledTo }) => labelledTo));
+    const from = Math.max(start, this.#fixedTo);
+    const to = Math.min(end, ...lanes.map(({ labelledTo }) => Math.max(labelledTo, this.#flushedTo)));
     if (to <= from) return [];
     return [
       {
         type: 'segments',
         from,
         to,
-        settled_to: this.settledTo,
-        segments: lanes.flatMap(({ timeline }) => published(timeline, from, to)).sort(byStart),
+        settled_to: Math.max(this.settledTo, this.#fixedTo),
+        segments: lanes
+          .flatMap(({ timeline, guessed }) => [...published(timeline, from, to), ...published(guessed, from, to)])
+          .sort(byStart),
       },
     ];
   }
@@ -140,7 +194,10 @@ export class Roster {
     const timeline = new Timeline();
     const held = this.#lanes.flatMap((lane, index) => [
       ...lane.timeline.segments(),
-      ...segmentsOf(lane, unsent[index]),
+      ...lane.guessed.segments(),
+      ...segmentsOf(lane, unsent[index])
+        .filter(({ end }) => end > this.#flushedTo)
+        .map((segment) => ({ ...segment, start: Math.max(segment.start, this.#flushedTo) })),
     ]);
     timeline.replace(0, duration, held);
     return summarize(duration, [...this.#speakers.values()], timeline);

@@ -23,6 +23,8 @@ export const streamQuerySchema = z.strictObject({
 
 const gapError = `must be a number from 0 to ${MAX_GAP_SECONDS}`;
 
+const flushId = z.int('must be a whole number').optional();
+
 export const clientMessageSchema = z.discriminatedUnion('type', [
   z
     .strictObject({
@@ -34,6 +36,9 @@ export const clientMessageSchema = z.discriminatedUnion('type', [
   z
     .strictObject({ type: z.literal('enrol'), speaker: z.string('must be an id such as s001'), name: nameSchema })
     .describe("Stores that speaker's voice in the session's `group`. A `speaker` message with the name confirms it."),
+  z
+    .strictObject({ type: z.literal('flush'), id: flushId.describe('Any whole number, which the answer repeats.') })
+    .describe('Labels all the audio sent so far, now. `flushed` follows those labels, and the stream goes on.'),
   z.strictObject({ type: z.literal('snapshot') }).describe('Asks for a result with `final` false; the stream goes on.'),
   z
     .strictObject({ type: z.literal('ack') })
@@ -47,6 +52,14 @@ const received = {
 };
 
 const ackMessageSchema = z.object({ type: z.literal('ack'), ...received }).describe('The answer to an `ack`.');
+
+const flushedMessageSchema = z
+  .object({
+    type: z.literal('flushed'),
+    to: z.number().describe('The time up to which labels have been sent.'),
+    id: flushId.describe('That of the `flush`, if it had one.'),
+  })
+  .describe('The answer to a `flush`. A connection that resumes the session is sent the last one again.');
 
 const drainingMessageSchema = z
   .object({ type: z.literal('draining'), seconds: z.number() })
@@ -91,6 +104,7 @@ export const serverMessageSchema = z.discriminatedUnion('type', [
   phaseEventSchema,
   resultMessageSchema,
   ackMessageSchema,
+  flushedMessageSchema,
   drainingMessageSchema,
   errorMessageSchema,
 ]);
@@ -99,6 +113,7 @@ export type StreamQuery = z.input<typeof streamQuerySchema>;
 export type ClientMessage = z.infer<typeof clientMessageSchema>;
 export type ServerMessage = z.infer<typeof serverMessageSchema>;
 export type ReadyMessage = z.infer<typeof readyMessageSchema>;
+export type FlushedMessage = z.infer<typeof flushedMessageSchema>;
 export type ResultMessage = z.infer<typeof resultMessageSchema>;
 export type ErrorMessage = z.infer<typeof errorMessageSchema>;
 

@@ -78,12 +78,26 @@ test('converts samples to the encoding of the stream', async () => {
 test('refuses what it cannot convert, and goes on', async () => {
   const { url } = await startService();
   const [stream, phone] = [await connect(url), await connect(url, { encoding: 'mulaw' })];
-  for (const audio of [new Int32Array(8), new Uint16Array(8), [0.5], 'AAAA', new Blob(['a']), undefined]) {
+  for (const audio of [new Int32Array(8), new Uint16Array(8), [0.5], 'AAAA', undefined]) {
     await expect(stream.send(audio)).rejects.toThrow(TypeError);
   }
   await expect(stream.send(Float32Array.of(12000))).rejects.toThrow('from -1 to 1');
   await expect(phone.send(new Int16Array(8))).rejects.toThrow('Int16Array cannot be sent as mulaw');
   expect([(await stream.end()).duration, (await phone.end()).duration]).toEqual([0, 0]);
+});
+
+test('sends Blobs in the order given, though they are read in another, and keeps messages in their place', async () => {
+  const { url, run } = await startService();
+  const stream = await connect(url);
+  const [slow, quick] = [new Blob([samplePcm(3)]), new Blob([samplePcm(8).subarray(96000)])];
+  const read = slow.arrayBuffer();
+  slow.arrayBuffer = () => quick.arrayBuffer().then(() => read);
+  void stream.send(slow);
+  const flushed = stream.flush();
+  void stream.send(quick);
+  const { segments } = await stream.end();
+  expect(await flushed).toBeGreaterThanOrEqual(3);
+  expect(segments).toEqual((await run(samplePcm(8))).last.segments);
 });
 
 test('refuses a gap that the server would ignore', async () => {

@@ -10,10 +10,15 @@ export function drain(diarizer) {
   return events;
 }
 
-/** Diarizes pieces of audio to the end. A number among them is a gap of that many seconds. */
-export function diarize(pieces: (Float32Array | number)[], options, format = {}) {
+export function give(diarizer, piece: Float32Array | number | 'flush') {
+  if (piece === 'flush') return diarizer.flush();
+  return typeof piece === 'number' ? diarizer.gap(piece) : diarizer.push(piece);
+}
+
+/** Diarizes pieces of audio to the end. A number among them is a gap of that many seconds, and `flush` a flush. */
+export function diarize(pieces: (Float32Array | number | 'flush')[], options, format = {}) {
   const diarizer = createDiarizer(options, { sample_rate: RATE, ...format });
-  const events = pieces.flatMap((piece) => (typeof piece === 'number' ? diarizer.gap(piece) : diarizer.push(piece)));
+  const events = pieces.flatMap((piece) => give(diarizer, piece));
   events.push(...diarizer.end(), ...drain(diarizer));
   return { events, result: diarizer.result(), phase: diarizer.phase };
 }

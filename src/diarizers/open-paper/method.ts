@@ -30,8 +30,12 @@ export class OpenPaperMethod implements Method {
   }
 
   push(samples: Float32Array): MethodEvent[] {
-    const stretches = this.#segmenter.push(samples);
-    return this.#label(stretches, (stretches.at(-1)?.endFrame ?? 0) / FRAMES_PER_SECOND);
+    return this.#label(this.#segmenter.push(samples));
+  }
+
+  flush(): MethodEvent[] {
+    const events = this.#label(this.#segmenter.flush());
+    return [...events, { type: 'guess', labels: [], heardTo: this.#labelledTo, isFinal: true }];
   }
 
   end(duration: number): MethodEvent[] {
@@ -47,7 +51,7 @@ export class OpenPaperMethod implements Method {
     return [];
   }
 
-  #label(stretches: Stretch[], to: number): MethodEvent[] {
+  #label(stretches: Stretch[], to = (stretches.at(-1)?.endFrame ?? 0) / FRAMES_PER_SECOND): MethodEvent[] {
     const from = this.#labelledTo;
     if (to <= from) return [];
     this.#labelledTo = to;

@@ -63,6 +63,15 @@ export class Segmenter {
     const rows = this.#accelerations.push(this.#deltas.push(this.#mfcc.analyse(this.#samples), last), last);
     this.#features.append(rows);
     for (let at = ENERGY; at < rows.length; at += DIMENSIONS) this.#loud.push(this.#detector.isLoud(rows[at]));
+    return this.#stretches(last);
+  }
+
+  /** Ends the stretch that is under way, and returns it. */
+  flush(): Stretch[] {
+    return this.#stretches(true);
+  }
+
+  #stretches(last: boolean): Stretch[] {
     const stretches: Stretch[] = [];
     for (let stretch = this.#next(last); stretch; stretch = this.#next(last)) stretches.push(stretch);
     return stretches;

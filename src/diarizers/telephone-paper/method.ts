@@ -36,8 +36,10 @@ export class TelephonePaperMethod implements Method {
   #started = false;
   /** The opening silence that was left out of the training set. The decoder counts frames from its end. */
   #skippedFrames = 0;
+  #heardFrames = 0;
   #labelledTo = 0;
   #duration: number | undefined;
+  #rehearsal: Generator<void, MethodEvent[]> | undefined;
 
   constructor(
     private readonly options: TelephonePaperOptions,
@@ -55,13 +57,24 @@ export class TelephonePaperMethod implements Method {
 
   get busy(): boolean {
     const state = this.#state;
+    if (this.#rehearsal) return true;
     return state.phase === 'training' || (state.phase === 'following' && state.waiting !== undefined);
   }
 
   push(samples: Float32Array): MethodEvent[] {
     const opening: MethodEvent[] = this.#started ? [] : [{ type: 'phase', phase: 'collecting' }];
     this.#started = true;
-    return [...opening, ...this.#take(this.#frontEnd.push(samples))];
+    const frames = this.#frontEnd.push(samples);
+    this.#heardFrames += frames.decibels.length;
+    return [...opening, ...this.#take(frames)];
+  }
+
+  flush(): MethodEvent[] {
+    const state = this.#state;
+    if (state.phase !== 'collecting') return [this.#guess(this.unsentLabels(), true)];
+    if (state.set.speechFrames === 0) return [this.#guess([], false)];
+    this.#rehearsal = this.#rehearse(state.set);
+    return [];
   }
 
   end(duration: number): MethodEvent[] {
@@ -70,6 +83,11 @@ export class TelephonePaperMethod implements Method {
   }
 
   step(): MethodEvent[] {
+    if (this.#rehearsal) {
+      const { done, value } = this.#rehearsal.next();
+      if (done) this.#rehearsal = undefined;
+      return value ?? [];
+    }
     const state = this.#state;
     if (state.phase === 'training') {
       const { done, value } = state.work.next();
@@ -109,14 +127,32 @@ export class TelephonePaperMethod implements Method {
   }
 
   #train(set: TrainingSet): MethodEvent[] {
+    return [this.#enter({ phase: 'training', set, work: this.#modelOf(set) })];
+  }
+
+  #modelOf(set: TrainingSet): Generator<void, CallModel> {
     const settings = { speakers: this.speakers, minFrames: this.#minFrames, random: seededRandom(this.options.seed) };
-    return [this.#enter({ phase: 'training', set, work: trainOnCall(set.frames, set.segments, settings) })];
+    return trainOnCall(set.frames, set.segments, settings);
+  }
+
+  /** Labels an unfinished training set by a model that is then dropped, so that an early flush cannot spoil the call. */
+  *#rehearse(set: TrainingSet): Generator<void, MethodEvent[]> {
+    const model = yield* this.#modelOf(set);
+    const viterbi = new Viterbi(model.transitions, this.#minFrames);
+    for (let at = 0; at < set.length; at += STEP_FRAMES) {
+      viterbi.advance(emissionsOf(model.codebooks, sliceFrames(set.frames, at, at + STEP_FRAMES)));
+      yield;
+    }
+    return [...speakersOf(model), this.#guess(this.#labelsOf(viterbi.backtrack()), false)];
+  }
+
+  #guess(labels: Label[], isFinal: boolean): MethodEvent {
+    return { type: 'guess', labels, heardTo: this.#heardFrames / FRAMES_PER_SECOND, isFinal };
   }
 
   #startFollowing(model: CallModel, set: TrainingSet): MethodEvent[] {
     const viterbi = new Viterbi(model.transitions, this.#minFrames);
-    const speakers = model.speakerStates.map((speaker): MethodEvent => ({ type: 'speaker', speaker }));
-    return [this.#enter({ phase: 'following', model, viterbi, waiting: set.frames }), ...speakers];
+    return [this.#enter({ phase: 'following', model, viterbi, waiting: set.frames }), ...speakersOf(model)];
   }
 
   #finish(duration: number): MethodEvent[] {
@@ -144,6 +180,10 @@ export class TelephonePaperMethod implements Method {
   #secondsAt(frame: number): number {
     return (this.#skippedFrames + frame) / FRAMES_PER_SECOND;
   }
+}
+
+function speakersOf({ speakerStates }: CallModel): MethodEvent[] {
+  return speakerStates.map((speaker) => ({ type: 'speaker', speaker }));
 }
 
 function framesIn(seconds: number): number {
