@@ -48,6 +48,7 @@ export class Session {
   readonly signals: number;
   /** Audio messages taken, for the measure of load. */
   audioMessages = 0;
+  isOpus = false;
   readonly #context: SessionContext;
   readonly #facts: Pick<SessionInfo, 'external_id' | 'options' | 'created_at' | 'webhook'>;
   readonly #exchange: Exchange;
@@ -279,6 +280,7 @@ export class Session {
   #onNews(news: News): void {
     if (news.type === 'message') this.#audience.tell(news.json);
     else if (news.type === 'done') this.#catchUp();
+    else if (news.type === 'opus') this.isOpus = true;
     else if (news.type === 'ended') this.#conclude(news);
     else this.#fail(news.cause);
   }

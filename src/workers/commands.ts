@@ -42,13 +42,14 @@ export interface Outcome {
 
 /**
  * What a stream sends back. A `message` is for its listeners, and `done` gives the cost of commands that have been
- * obeyed. `enrolled` holds a voiceprint to store, and the messages that tell the client that it has been. The last
- * reply is `ended` or `fault`.
+ * obeyed. `opus` says that the audio needs decoding. `enrolled` holds a voiceprint to store, and the messages that tell
+ * the client that it has been. The last reply is `ended` or `fault`.
  */
 export type Reply =
   | { type: 'message'; json: string }
   | { type: 'answer'; jsons: string[] }
   | { type: 'done'; cost: number }
+  | { type: 'opus' }
   | { type: 'enrolled'; speaker: KnownSpeaker; confirmations: string[] }
   | ({ type: 'ended' } & Outcome)
   | { type: 'fault'; cause: unknown };
@@ -75,5 +76,5 @@ export function costOf(command: Order): number {
   if (command.type === 'audio') return command.bytes.length;
   if (command.type === 'open') return 0;
   if (command.type === 'gap') return COMMAND_COST + Math.ceil(command.seconds * GAP_COST_PER_SECOND);
-  return command.type === 'snapshot' || command.type === 'enrol' ? WINDOW_COST : COMMAND_COST;
+  return ['snapshot', 'flush', 'enrol'].includes(command.type) ? WINDOW_COST : COMMAND_COST;
 }

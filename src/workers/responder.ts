@@ -1,5 +1,5 @@
 import { WhospokeError } from '../errors.js';
-import { errorMessage, type ServerMessage } from '../protocol/messages.js';
+import { errorMessage, type FlushedMessage, type ServerMessage } from '../protocol/messages.js';
 import type { Command, Question, Reply, StreamPlan } from './commands.js';
 import { LabelJournal } from './label-journal.js';
 import { Replay, speakerEvent } from './replay.js';
@@ -10,16 +10,22 @@ export class Responder {
   readonly replay = new Replay();
   readonly #journal = new LabelJournal();
   readonly input: StreamInput;
-  #hasEnded = false;
+  /** Whether the diarizer has been given the flush or the end that is being obeyed. */
+  #isUnderWay = false;
+  #lastFlushed: FlushedMessage | undefined;
 
   constructor(
     plan: StreamPlan,
     private readonly reply: (reply: Reply) => void,
   ) {
-    this.input = new StreamInput(plan, (events) => this.emit(events));
+    this.input = new StreamInput(
+      plan,
+      (events) => this.emit(events),
+      () => reply({ type: 'opus' }),
+    );
   }
 
-  /** Returns false if the command must be given again, once the diarizer is no longer busy. */
+  /** Returns false if the command must be given again, once the input is no longer busy. */
   obey(command: Command, readAt: number): boolean {
     const { input } = this;
     if (command.type === 'audio') {
@@ -34,15 +40,18 @@ export class Responder {
       this.#enrol(command.speaker, command.name);
     } else if (command.type === 'gap' && !input.isUndecided) {
       input.gap(command.seconds);
+    } else if (command.type === 'flush' && !input.isBarePcm) {
+      return this.#flush(command.id);
     } else if (!input.diarizer) {
-      input.flush(readAt);
+      input.settle(readAt);
       return false;
     } else if (command.type === 'warning') {
       input.diarizer.warn(command);
-    } else if (this.#hasEnded) {
+    } else if (this.#isUnderWay) {
       this.reply({ type: 'ended', resultJson: JSON.stringify(input.result()) });
     } else {
-      this.#hasEnded = true;
+      this.#isUnderWay = true;
+      input.settle(readAt);
       this.emit(input.diarizer.end());
       return false;
     }
@@ -60,6 +69,20 @@ export class Responder {
     } else {
       this.reply({ type: 'fault', cause });
     }
+  }
+
+  /** While a header is incomplete there is no diarizer, and no audio to label. */
+  #flush(id: number | undefined): boolean {
+    const { diarizer } = this.input;
+    if (diarizer && !this.#isUnderWay) {
+      this.#isUnderWay = true;
+      this.emit(diarizer.flush());
+      return false;
+    }
+    this.#isUnderWay = false;
+    this.#lastFlushed = { type: 'flushed', to: this.replay.labelledTo, id };
+    this.emit([this.#lastFlushed]);
+    return true;
   }
 
   #enrol(speaker: string, name: string): void {
@@ -82,7 +105,8 @@ export class Responder {
   #answer({ about }: Question): object[] {
     if (about === 'checkpoint') return this.#journal.take(this.input.diarizer);
     if (about === 'result') return [this.input.result()];
-    return this.replay.messages(this.input.diarizer?.result().segments ?? []);
+    const past = this.replay.messages(this.input.diarizer?.result().segments ?? []);
+    return this.#lastFlushed ? [...past, this.#lastFlushed] : past;
   }
 
   /** Notes a message that is about to be sent, and returns it as JSON. */
