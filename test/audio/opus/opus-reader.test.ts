@@ -86,7 +86,7 @@ describe.runIf(needs('ffmpeg')).each(['webm', 'ogg'])('%s', (container) => {
     const outcome = (damaged, sizes) =>
       read(damaged, sizes).then(
         ({ samples, warning }) => [Buffer.from(samples.buffer).toString('base64'), warning],
-        (error) => (expect(error).toBeInstanceOf(WhospokeError), error.message),
+        (error) => (error instanceof WhospokeError ? error.message : Promise.reject(error)),
       );
     await fc.assert(
       fc.asyncProperty(
