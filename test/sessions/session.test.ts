@@ -122,7 +122,7 @@ describe('a session', () => {
 describe('a bad message', () => {
   test.each([
     ['{"type":', 'invalid_message', /must be JSON/],
-    ['null', 'invalid_message', /gap, keepalive, enrol, snapshot, ack, end, not missing/],
+    ['null', 'invalid_message', /gap, keepalive, enrol, flush, snapshot, ack, end, not missing/],
     ['{"type":"stop"}', 'invalid_message', /not "stop"/],
     ['{"type":"gap"}', 'invalid_message', /seconds must be a number/],
     ['{"type":"gap","seconds":-1}', 'invalid_message', /from 0 to/],

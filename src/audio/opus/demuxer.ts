@@ -16,6 +16,7 @@ export type Unit =
 
 /** Takes a container's bytes, cut anywhere. What it gives does not depend on the cuts. */
 export abstract class Demuxer {
+  abstract readonly name: string;
   /** What has not been read yet. */
   protected bytes: Buffer = Buffer.alloc(0);
 

@@ -15,6 +15,7 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
 
 /** Finds the first Opus stream's packets in Ogg pages (RFC 3533), and those of any that is chained on. */
 export class OggDemuxer extends Demuxer {
+  readonly name = 'Ogg';
   readonly #units: Unit[] = [];
   #stream: { serial: number; nextPage: number; hasAudio: boolean } | undefined;
   /** The pieces of a packet that goes on in the next page. Unset while the rest of one is being passed over. */

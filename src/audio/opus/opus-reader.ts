@@ -95,7 +95,7 @@ export class OpusReader {
 
   /** Call it when nothing is left to read. */
   end(give: Give): void {
-    if (!this.format) throw unreadable('The audio ends inside its header, or holds no Opus.');
+    if (!this.format) throw unreadable(`This ${this.demuxer.name} ends inside its header, or holds no Opus.`);
     this.#decodeDoubted();
     this.#release(give);
   }

@@ -41,6 +41,7 @@ interface Track {
 
 /** Finds the first Opus track's packets in WebM, and in any recording that follows it. */
 export class WebmDemuxer extends Demuxer {
+  readonly name = 'WebM';
   #tracks: Track[] = [];
   /** Chosen at a recording's first cluster. */
   #track: Track | undefined;
