@@ -1,5 +1,5 @@
 // Loads a server that it starts on loopback: npm run bench:load -- SCENARIO FOLDER… [flags] [-- server's flags]
-//   live   [--streams 1000] [--seconds 600] [--telephone] [--ramp 10] [--cut 0]   calls at real-time pace
+//   live   [--streams 1000] [--seconds 600] [--telephone | --opus] [--ramp 10] [--cut 0]   calls at real-time pace
 //   churn  [--sessions 10000]                                                     memory as short sessions come and go
 //   hours  [--hours 5]                                                            the cost of each hour of one session
 // It plays --recordings (8) of the folders' recordings. --query 'latency=2' gives the sessions options, and
@@ -28,6 +28,7 @@ const {
     streams: { type: 'string', default: '1000' },
     seconds: { type: 'string', default: '600' },
     telephone: { type: 'boolean', default: false },
+    opus: { type: 'boolean', default: false },
     ramp: { type: 'string' },
     cut: { type: 'string', default: '0' },
     sessions: { type: 'string', default: '10000' },
@@ -41,7 +42,7 @@ const {
 const all = (await Promise.all(folders.map(listRecordings))).flat();
 const count = Math.min(all.length, Number(values.recordings));
 const paths = Array.from({ length: count }, (_, index) => all[Math.floor((index * all.length) / count)].path);
-const source = values.telephone ? sources.telephone : sources.wideband;
+const source = values.telephone ? sources.telephone : values.opus ? sources.opus : sources.wideband;
 const parameters = new URLSearchParams(values.query);
 if (values.preset) parameters.set('preset', values.preset);
 const options = Object.fromEntries(parameters);

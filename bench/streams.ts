@@ -77,8 +77,8 @@ export async function runAlone(url: string, tape: Tape, query: object): Promise<
 export async function benchmarkStreams(paths: string | string[], load: Load): Promise<StreamsReport> {
   const { streams, seconds, source = sources.wideband, cuts = 0, options, serverFlags = [] } = load;
   const { rampSeconds = Math.min(10, seconds / 4) } = load;
-  const { messageSeconds, ...format } = source;
-  const query = { ...options, ...format };
+  const { messageSeconds, sample_rate, encoding } = source;
+  const query = { ...options, sample_rate, encoding };
   const tapes: Tape[] = [];
   for (const path of [paths].flat()) tapes.push(await readTape(path, seconds, source));
 

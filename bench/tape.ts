@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { randomFillSync } from 'node:crypto';
 import * as ws from 'ws';
 import { readMono } from '../src/training/recordings.js';
@@ -6,6 +7,8 @@ import { readMono } from '../src/training/recordings.js';
 export const sources = {
   wideband: { sample_rate: 16000, encoding: 'pcm_s16le', messageSeconds: 0.1 },
   telephone: { sample_rate: 8000, encoding: 'mulaw', messageSeconds: 0.02 },
+  /** As Chromium's MediaRecorder writes it by default. The header overrides the format. */
+  opus: { sample_rate: 16000, encoding: 'pcm_s16le', messageSeconds: 0.25, codec: '-b:a 128k -frame_duration 60' },
 } as const;
 
 export type Source = (typeof sources)[keyof typeof sources];
@@ -33,11 +36,24 @@ export async function readTape(path: string, seconds: number, source: Source): P
   }
   const audio = Buffer.concat(pieces);
   const messageBytes = Math.round(source.messageSeconds * source.sample_rate) * (audio.length / samples);
-  const distinct = Array.from({ length: Math.floor(audio.length / messageBytes) }, (_, index) =>
+  const length = Math.round(seconds / source.messageSeconds);
+  if ('codec' in source) return encodeTape(Buffer.alloc(length * messageBytes, audio), length, source);
+  const distinct = framesOf(audio, messageBytes);
+  return { frames: Array.from({ length }, (_, index) => distinct[index % distinct.length]), messageBytes };
+}
+
+/** At a constant bit rate, so that messages of one size last equally long. */
+function encodeTape(pcm: Buffer, messages: number, { sample_rate, codec }: typeof sources.opus): Tape {
+  const flags = `-v error -f s16le -ar ${sample_rate} -i - -ar 48000 -c:a libopus ${codec} -vbr off -live 1 -f webm -`;
+  const webm = execFileSync('ffmpeg', flags.split(' '), { input: pcm, maxBuffer: Infinity });
+  const messageBytes = Math.floor(webm.length / messages);
+  return { frames: framesOf(webm, messageBytes).slice(0, messages), messageBytes };
+}
+
+function framesOf(audio: Buffer, messageBytes: number): Buffer[] {
+  return Array.from({ length: Math.floor(audio.length / messageBytes) }, (_, index) =>
     Buffer.concat(Sender.frame(audio.subarray(index * messageBytes, (index + 1) * messageBytes), FRAME)),
   );
-  const length = Math.round(seconds / source.messageSeconds);
-  return { frames: Array.from({ length }, (_, index) => distinct[index % distinct.length]), messageBytes };
 }
 
 /** G.711: a sign, a 3-bit exponent and a 4-bit mantissa, all inverted. */

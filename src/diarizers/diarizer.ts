@@ -22,6 +22,8 @@ export interface Diarizer {
   push(samples: Float32Array): DiarizerEvent[];
   /** Moves time on through audio that is missing. */
   gap(seconds: number): DiarizerEvent[];
+  /** Labels all the audio so far, and goes on. The last of those labels has come once the diarizer is no longer busy. */
+  flush(): DiarizerEvent[];
   /** No more audio. The phase is `finished` once the diarizer is no longer busy. */
   end(): DiarizerEvent[];
   /** Does a few milliseconds of the waiting work. */

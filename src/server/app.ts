@@ -22,7 +22,7 @@ import { addSpeakerRoutes } from './routes/speaker-routes.js';
 import { addStreamRoute } from './routes/stream-route.js';
 import { addTokenRoutes } from './routes/token-routes.js';
 import { listed, type Settings } from './settings/settings.js';
-import { addTwilioRoute } from './telephony/twilio-route.js';
+import { addCallRoutes } from './telephony/call-routes.js';
 
 /** A lone server is away until it has stopped. In a cluster the other nodes take new calls, so the old ones may end. */
 const GRACE_SECONDS = { lone: 5, cluster: 3600 };
@@ -105,7 +105,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   addJobRoutes(app, services);
   addOpenAiRoute(app, services);
   addSessionRoutes(app, services);
-  addTwilioRoute(app, services);
+  addCallRoutes(app, services);
   addModelRoutes(app, services);
   addSpeakerRoutes(app, services);
   await addTokenRoutes(app, { tokens });

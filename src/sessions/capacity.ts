@@ -12,6 +12,8 @@ const EXPECTED_SAMPLES = 10 / SAMPLE_SECONDS;
 const G711_WEIGHT = 1.4;
 /** What the pretrained networks add to each signal, which they spend in processes of their own. */
 const ACCURATE_WEIGHT = 9;
+/** What decoding adds to a session, whether or not its channels are split. */
+const OPUS_WEIGHT = 1.2;
 /** No live source sends more. Past this a session is a flood, which takes its turn with the others and no more. */
 const MESSAGES_PER_SECOND = 100;
 /** Far more than a message takes. What the main thread does beyond it, such as an upload, is not the sessions' load. */
@@ -31,11 +33,14 @@ export function signalsOf({ format, options }: Pick<StreamPlan, 'format' | 'opti
 interface Sender {
   /** Audio messages so far. */
   readonly audioMessages: number;
+  /** Known from its first bytes. */
+  readonly isOpus?: boolean;
 }
 
 interface Account {
   owner: string;
   weight: number;
+  isOpus?: boolean;
   messages: number;
   quietSamples: number;
   busySamples: number;
@@ -105,7 +110,9 @@ export class Capacity {
   sample({ main, workers, inference = 0 }: Utilization): void {
     let [messages, dueMessages, seenWeight] = [0, 0, 0];
     this.#expectedWeight = 0;
-    for (const [{ audioMessages }, account] of this.#accounts) {
+    for (const [{ audioMessages, isOpus }, account] of this.#accounts) {
+      if (isOpus && !account.isOpus) account.weight += OPUS_WEIGHT;
+      account.isOpus = isOpus;
       const count = audioMessages - account.messages;
       messages += count;
       dueMessages += Math.min(count, MESSAGES_PER_SECOND * SAMPLE_SECONDS);

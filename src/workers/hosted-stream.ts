@@ -30,7 +30,7 @@ export class HostedStream {
   get hasWork(): boolean {
     if (this.#isClosed) return false;
     if (this.#isParked) return this.#firstQuestion >= 0;
-    return this.#queue.length > 0 || this.responder.input.diarizer?.busy === true;
+    return this.#queue.length > 0 || this.responder.input.busy;
   }
 
   enqueue(command: Command, readAt: number): void {
@@ -49,6 +49,7 @@ export class HostedStream {
   close(): void {
     this.#isClosed = true;
     this.#queue.length = 0;
+    this.responder.input.close();
   }
 
   /** Does a small, bounded piece of the waiting work. */
@@ -56,12 +57,12 @@ export class HostedStream {
     const { responder } = this;
     try {
       if (this.#isParked) this.#obey(this.#firstQuestion);
-      else if (responder.input.diarizer?.busy) responder.emit(responder.input.diarizer.step());
+      else if (responder.input.busy) responder.input.step();
       else this.#obey(0);
     } catch (error) {
       responder.fail(error);
     }
-    if (!this.#isParked && responder.input.diarizer?.waiting) void this.#park();
+    if (!this.#isParked && responder.input.waiting) void this.#park();
   }
 
   get #firstQuestion(): number {
@@ -80,10 +81,10 @@ export class HostedStream {
   }
 
   async #park(): Promise<void> {
-    const { diarizer } = this.responder.input;
+    const { input } = this.responder;
     this.#isParked = true;
     try {
-      while (diarizer?.waiting) await diarizer.waiting;
+      while (input.waiting) await input.waiting;
     } catch (error) {
       this.responder.fail(error);
     }

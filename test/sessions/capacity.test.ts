@@ -43,6 +43,14 @@ test('an accurate session counts as ten, and then for what the inference process
   expect(offer(500, { preset: 'accurate' })).toBe(5);
 });
 
+test('a session that proves to be Opus counts for its decoder too, once', () => {
+  const { offer, run, senders } = startCapacity();
+  offer(12);
+  for (const sender of senders) sender.isOpus = true;
+  run(2, { rate: 0 });
+  expect(offer(500)).toBe(74);
+});
+
 test('two channels apart count twice', () => {
   expect(startCapacity().offer(500, { channels: 2, split_channels: true })).toBe(50);
 });

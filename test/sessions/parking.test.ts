@@ -132,6 +132,21 @@ test('a parked stream takes no rounds, lets others finish, and then gives the us
   expect(await client.closed()).toMatchObject({ final: true, segments: expected });
 });
 
+test('a flush waits for a parked stream, and its answer reaches a client that has resumed meanwhile', async () => {
+  const { gate, session, client } = await startParked();
+  session.receive(client, Buffer.from('{"type":"flush"}'), false);
+  const second = connection();
+  session.resume(second);
+  await vi.waitUntil(() => second.has('segments'), 30_000);
+  expect(second.has('flushed')).toBe(false);
+  gate.resolve();
+  await vi.waitUntil(() => second.has('flushed'), 30_000);
+  expect(second.messages.slice(-2)).toMatchObject([
+    { type: 'segments', to: 7 },
+    { type: 'flushed', to: 7 },
+  ]);
+});
+
 test('the time for which a stream is parked is not counted as work', async () => {
   const { thread, gate, session, client } = await startParked();
   const anHour = 3_600_000;

@@ -4,6 +4,7 @@ import { type Model, ROW_SECONDS, type TunedModel } from '../../models/model.js'
 import type { PretrainedNetworks } from '../../pretrained/interface.js';
 import type { Phase } from '../../protocol/events.js';
 import { MAX_SPEAKERS, type TunedOptions } from '../../protocol/options.js';
+import { roundToMilliseconds } from '../../timeline/segment.js';
 import { Refiner } from '../accurate/refiner.js';
 import type { KnownSpeaker, Voiceprint } from '../diarizer.js';
 import type { Label, Method, MethodEvent } from '../method.js';
@@ -90,6 +91,16 @@ export abstract class TunedMethod implements Method {
   push(samples: Float32Array): MethodEvent[] {
     this.advance(samples);
     return this.reporter.takeEvents();
+  }
+
+  flush(): MethodEvent[] {
+    const { reporter, detector } = this;
+    const isFinal = this.options.revise === false;
+    const turns = this.turnsFrom(reporter.sentTo);
+    if (isFinal) reporter.extend(turns, roundToMilliseconds(detector.heardTo));
+    const unsent = turns.filter(({ end }) => roundToMilliseconds(end) > reporter.sentTo);
+    const labels = unsent.map((turn) => reporter.unsent([turn])[0] ?? turn);
+    return [...reporter.takeEvents(), { type: 'guess', labels, heardTo: detector.heardTo, isFinal }];
   }
 
   end(duration: number): MethodEvent[] {
