@@ -22,7 +22,10 @@ export function scanAudio(source: AudioSource, settings: ReadSettings): AsyncGen
   return typeof source === 'string' ? scanAudioFile(source, settings) : scanParticipants(source, settings);
 }
 
-async function* scanParticipants(files: readonly ParticipantFile[], settings: ReadSettings): AsyncGenerator<AudioChunk> {
+async function* scanParticipants(
+  files: readonly ParticipantFile[],
+  settings: ReadSettings,
+): AsyncGenerator<AudioChunk> {
   // A result holds one warning of each kind, which must tell of every file.
   const warnings = new Map<string, Warning>();
   function onWarning({ code, message }: Warning): void {

@@ -45,7 +45,12 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
       ? await inProcesses(concurrency, plan, networks)
       : {
           diarize: ({ path, participants }, onProgress) =>
-            diarizeAndTranscribe(participants?.map((path) => ({ path })) ?? path, options, { model, recogniser, networks, onProgress }),
+            diarizeAndTranscribe(participants?.map((path) => ({ path })) ?? path, options, {
+              model,
+              recogniser,
+              networks,
+              onProgress,
+            }),
           close: networks?.close,
         };
   await withProgress(async (report, print) => {

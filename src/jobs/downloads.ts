@@ -80,7 +80,8 @@ export class Downloads {
       const audioId = randomUUID();
       const fetching = { ...limits, usedBytes: pending.bytes, signal: stop.signal };
       const bytes = await fetchRecording(pending.urls[0], fetching, (body) => store.audio.put(audioId, body));
-      if (await store.jobAudio.recordDownload(id, pending, audioId, bytes)) log.info({ job: id, bytes }, 'url downloaded');
+      if (await store.jobAudio.recordDownload(id, pending, audioId, bytes))
+        log.info({ job: id, bytes }, 'url downloaded');
       else await store.audio.remove(audioId);
       return Date.now();
     } catch (thrown) {
@@ -105,7 +106,8 @@ export class Downloads {
     log.info({ job: id, ...error }, 'a try at a download failed');
     const pause = pauseAfter(error, setbacks);
     if (pause === undefined) await this.jobs.onFailed(id, error);
-    else if (await store.jobAudio.recordSetbacks(id, [...setbacks, error])) return Date.now() + 1000 * Math.max(pause, retryAfter);
+    else if (await store.jobAudio.recordSetbacks(id, [...setbacks, error]))
+      return Date.now() + 1000 * Math.max(pause, retryAfter);
     return undefined;
   }
 }

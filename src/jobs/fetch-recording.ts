@@ -41,7 +41,10 @@ export async function fetchRecording(
 ): Promise<number> {
   let url = new URL(address);
   const stop = following(signal);
-  const idle = setTimeout(() => stop.abort(unavailable(`${url.host} sent nothing for ${idleSeconds} s.`)), 1000 * idleSeconds);
+  const idle = setTimeout(
+    () => stop.abort(unavailable(`${url.host} sent nothing for ${idleSeconds} s.`)),
+    1000 * idleSeconds,
+  );
   const deadline = setTimeout(
     () => stop.abort(failed(`It took longer than ${LONGEST_UPLOAD_HOURS} hours.`)),
     3_600_000 * LONGEST_UPLOAD_HOURS,
@@ -110,8 +113,10 @@ function redirected(from: URL, location: string): URL {
   // Node reads a header as Latin-1, and servers write this one as UTF-8.
   const target = Buffer.from(location, 'latin1').toString();
   const to = URL.canParse(target, from.href) ? new URL(target, from) : undefined;
-  if (!to || !/^https?:$/.test(to.protocol)) throw failed(`${from.host} redirects to what is not an http or https URL.`);
-  if (to.origin === from.origin && !to.username) Object.assign(to, { username: from.username, password: from.password });
+  if (!to || !/^https?:$/.test(to.protocol))
+    throw failed(`${from.host} redirects to what is not an http or https URL.`);
+  if (to.origin === from.origin && !to.username)
+    Object.assign(to, { username: from.username, password: from.password });
   return to;
 }
 
@@ -120,7 +125,8 @@ function assertHoldsFile({ host }: URL, { statusCode = 0, headers }: IncomingMes
   if (statusCode >= 500 || PASSING_STATUSES.includes(statusCode)) {
     throw unavailable(answered, Math.min(Number(headers['retry-after']), LONGEST_RETRY_AFTER_SECONDS) || undefined);
   }
-  if ([400, 401, 403].includes(statusCode)) throw failed(`${answered} Its signature or password may be wrong or expired.`);
+  if ([400, 401, 403].includes(statusCode))
+    throw failed(`${answered} Its signature or password may be wrong or expired.`);
   if (statusCode !== 200) throw failed(answered);
   if (/^(x-)?(gzip|deflate|compress|br|zstd)\b/i.test(headers['content-encoding'] ?? ''))
     throw failed(`${host} sends the file only with a Content-Encoding. Store it as it is.`);

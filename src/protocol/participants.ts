@@ -25,7 +25,10 @@ export function forParticipants(
   if (filenames.length === 0) throw new WhospokeError('invalid_request', "The list of participants' files is empty.");
   if (filenames.length > MAX_PARTICIPANTS) throw tooManyParticipants();
   if (!parseFields(optionsSchema, { split_channels: given.split_channels ?? true }).split_channels) {
-    throw new WhospokeError('invalid_option', 'Option split_channels=false does not go with a file for each participant.');
+    throw new WhospokeError(
+      'invalid_option',
+      'Option split_channels=false does not go with a file for each participant.',
+    );
   }
   const { channel_names = participantNames(filenames) } = options;
   if (channel_names.length !== filenames.length) {

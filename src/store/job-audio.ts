@@ -47,7 +47,9 @@ export class JobAudio {
   /** The files that unfinished jobs list. */
   async inUse(): Promise<string[]> {
     const unfinished = this.db.selectFrom('jobs').where('status', 'in', UNFINISHED);
-    return (await unfinished.select(['id', 'audio_json']).where('audio_json', 'is not', null).execute()).flatMap(audioOf);
+    return (await unfinished.select(['id', 'audio_json']).where('audio_json', 'is not', null).execute()).flatMap(
+      audioOf,
+    );
   }
 
   /** The oldest first. */

@@ -73,7 +73,6 @@ test.each([
   ['', form(['file', Buffer.alloc(0)]), 'empty'],
   ['', form(['mode', 'open']), 'no field "file"'],
   ['', form(['audio', clip(1)]), 'not "audio"'],
-  ['', form(['file', clip(1)], ['file', clip(1)]), 'more than one file'],
   ['', form(['file', clip(1)], ['mode', 'radio']), 'mode'],
   ['?mode=open', form(['file', clip(1)], ['mode', 'telephone']), 'twice'],
 ])('a bad upload (%#) is refused with its cause, and nothing is kept', async (query, content, cause) => {

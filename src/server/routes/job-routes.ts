@@ -45,7 +45,10 @@ export function addJobRoutes(app: App, services: Services): void {
   app.post(
     '/jobs',
     {
-      config: { tokens: true, upload: 'Any audio or video file, or one for each participant. Options may also be fields of the form.' },
+      config: {
+        tokens: true,
+        upload: 'Any audio or video file, or one for each participant. Options may also be fields of the form.',
+      },
       schema: {
         operationId: 'createJob',
         summary: 'Diarize a recording',

@@ -60,8 +60,12 @@ export const settingsSchema = z.strictObject({
   job_retention: numberField(0.1, 1e9)
     .default(7 * 86400)
     .describe('Seconds that a finished job is kept.'),
-  webhook_allowed_addresses: addressList.describe('Private addresses or ranges that webhooks may call, with commas between them.'),
-  url_allowed_addresses: addressList.describe("Private addresses or ranges that a job's url may reach, with commas between them."),
+  webhook_allowed_addresses: addressList.describe(
+    'Private addresses or ranges that webhooks may call, with commas between them.',
+  ),
+  url_allowed_addresses: addressList.describe(
+    "Private addresses or ranges that a job's url may reach, with commas between them.",
+  ),
   allowed_origins: textField(65536)
     .refine((list) => !listedOrigins(listed(list)).includes(undefined), {
       error: 'must be origins such as https://app.example.com, with commas between them',
