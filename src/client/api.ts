@@ -1,14 +1,16 @@
 import { WhospokeError } from '../errors.js';
+import type { EditStep } from '../protocol/edits.js';
 import type { Job, JobFilter } from '../protocol/jobs.js';
 import type { ModelInfo } from '../protocol/models.js';
 import type { FileOptionsInput } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
-import type { EnrolledSpeaker } from '../protocol/speakers.js';
+import type { EnrolledSpeaker, Enrolment, GroupInfo, VoiceSource } from '../protocol/speakers.js';
 import type { Token, TokenRequest } from '../protocol/tokens.js';
+import type { Edit } from '../timeline/edits.js';
 import type { ExportFormat } from '../timeline/export.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
-import { Http, type Upload } from './http.js';
+import { type Call, Http, type Upload } from './http.js';
 
 /** How long the server holds each request for a job that is not finished. Proxies cut off much longer ones. */
 const WAIT_SECONDS = 30;
@@ -20,6 +22,20 @@ export interface JobSettings {
   signal?: AbortSignal;
   /** Gets the job once it is accepted, and about every second until it is finished. */
   onProgress?: (job: Job) => void;
+}
+
+/** Whose result is meant, by id. */
+export type ResultOf = { job: string } | { session: string };
+
+export interface TaggedResult {
+  result: Result;
+  /** Pass it as `ifMatch` with the next change, which then fails with `result_changed` if someone else came between. */
+  etag: string;
+}
+
+export interface EnrolOptions {
+  model?: string;
+  preset?: 'tuned' | 'accurate';
 }
 
 /** The REST routes of one server. Every refusal is a `WhospokeError` with the server's code and words. */
@@ -109,6 +125,28 @@ export class Api {
     return this.#http.text('POST', ['sessions', id, 'transcript'], { query: { format }, file: fileOf(transcript) });
   }
 
+  getResult(of: ResultOf): Promise<TaggedResult> {
+    return this.#result('GET', resultPath(of));
+  }
+
+  /** Makes all the edits or none, as one step. */
+  editResult(of: ResultOf, edits: readonly Edit[], { ifMatch }: { ifMatch?: string } = {}): Promise<TaggedResult> {
+    return this.#result('PATCH', resultPath(of), { json: { edits } }, ifMatch);
+  }
+
+  /** Takes back the last step, or so many, or all. */
+  undoEdits(
+    of: ResultOf,
+    { steps, ifMatch }: { steps?: number | 'all'; ifMatch?: string } = {},
+  ): Promise<TaggedResult> {
+    return this.#result('POST', [...resultPath(of), 'undo'], { query: { steps } }, ifMatch);
+  }
+
+  /** The steps that can be undone, oldest first. */
+  async listEdits(of: ResultOf): Promise<EditStep[]> {
+    return (await this.#http.json<{ steps: EditStep[] }>('GET', [...resultPath(of), 'edits'])).steps;
+  }
+
   async listModels(): Promise<ModelInfo[]> {
     return (await this.#http.json<{ models: ModelInfo[] }>('GET', ['models'])).models;
   }
@@ -129,14 +167,39 @@ export class Api {
     await this.#http.send('DELETE', ['models', id]);
   }
 
-  enrolSpeaker(group: string, name: string, file: Upload, options: { model?: string } = {}): Promise<EnrolledSpeaker> {
-    return this.#http.json('PUT', ['groups', group, 'speakers', name], { query: options, file });
+  /**
+   * Enrols from a recording, or from a result that kept its voiceprints. With `replace: false`, a name that is in use
+   * fails with `already_enrolled`.
+   */
+  enrolSpeaker(
+    group: string,
+    name: string,
+    voice: Upload | VoiceSource,
+    { replace = true, ...query }: EnrolOptions & { replace?: boolean } = {},
+  ): Promise<Enrolment> {
+    const headers = replace ? undefined : { 'if-none-match': '*' };
+    return this.#http.json('PUT', ['groups', group, 'speakers', name], { query, headers, ...voiceBody(voice) });
+  }
+
+  /** Adds more speech to someone who is enrolled. */
+  addSpeech(group: string, name: string, voice: Upload | VoiceSource, query: EnrolOptions = {}): Promise<Enrolment> {
+    return this.#http.json('POST', ['groups', group, 'speakers', name], { query, ...voiceBody(voice) });
+  }
+
+  renameSpeaker(group: string, name: string, newName: string): Promise<EnrolledSpeaker> {
+    return this.#http.json('PATCH', ['groups', group, 'speakers', name], { json: { name: newName } });
+  }
+
+  /** In order of name, fetched a page at a time. */
+  listGroups(): AsyncGenerator<GroupInfo, void> {
+    return this.#list('groups', {});
   }
 
   async listSpeakers(group: string): Promise<EnrolledSpeaker[]> {
     return (await this.#http.json<{ speakers: EnrolledSpeaker[] }>('GET', ['groups', group, 'speakers'])).speakers;
   }
 
+  /** Also takes their name out of stored results. */
   async eraseSpeaker(group: string, name: string): Promise<void> {
     await this.#http.send('DELETE', ['groups', group, 'speakers', name]);
   }
@@ -146,7 +209,13 @@ export class Api {
     return this.#http.json('POST', ['tokens'], { query: request });
   }
 
-  async *#list<Item>(route: 'jobs' | 'sessions', filter: { cursor?: string }): AsyncGenerator<Item, void> {
+  async #result(method: string, path: string[], call: Call = {}, ifMatch?: string): Promise<TaggedResult> {
+    const headers = ifMatch === undefined ? undefined : { 'if-match': ifMatch };
+    const { value, etag } = await this.#http.tagged<Result>(method, path, { ...call, headers });
+    return { result: value, etag };
+  }
+
+  async *#list<Item>(route: 'jobs' | 'sessions' | 'groups', filter: { cursor?: string }): AsyncGenerator<Item, void> {
     type Page = Record<typeof route, Item[]> & { next_cursor: string | null };
     for (let cursor: string | undefined | null = filter.cursor; cursor !== null; ) {
       const page: Page = await this.#http.json('GET', [route], { query: { ...filter, cursor } });
@@ -154,6 +223,14 @@ export class Api {
       cursor = page.next_cursor;
     }
   }
+}
+
+function resultPath(of: ResultOf): string[] {
+  return 'job' in of ? ['jobs', of.job, 'result'] : ['sessions', of.session, 'result'];
+}
+
+function voiceBody(voice: Upload | VoiceSource): Call {
+  return 'speaker' in Object(voice) ? { json: voice } : { file: voice as Upload };
 }
 
 function fileOf(transcript: Upload | string): Upload {

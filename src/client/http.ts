@@ -5,9 +5,11 @@ import { kindOf } from './samples.js';
 /** A `File` also gives its name. In Node, `openAsBlob` sends a file without holding it in memory. */
 export type Upload = Blob | ArrayBuffer | ArrayBufferView;
 
-interface Call {
+export interface Call {
   query?: object;
   file?: Upload;
+  /** A body to send as JSON. */
+  json?: object;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
@@ -24,9 +26,15 @@ export class Http {
   }
 
   async json<T>(method: string, path: string[], call?: Call): Promise<T> {
-    const text = await this.text(method, path, call);
+    return (await this.tagged<T>(method, path, call)).value;
+  }
+
+  /** As `json`, with the answer's ETag. */
+  async tagged<T>(method: string, path: string[], call?: Call): Promise<{ value: T; etag: string }> {
+    const { body, headers } = await this.#exchange(method, path, call);
+    const text = await body.text();
     try {
-      return JSON.parse(text);
+      return { value: JSON.parse(text), etag: headers.get('etag') ?? '' };
     } catch {
       throw new WhospokeError('connection_failed', `What answers at ${this.#server} is not whospoke.`);
     }
@@ -38,10 +46,14 @@ export class Http {
     return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await body.arrayBuffer());
   }
 
-  async send(method: string, path: string[], call: Call = {}): Promise<Blob> {
+  async send(method: string, path: string[], call?: Call): Promise<Blob> {
+    return (await this.#exchange(method, path, call)).body;
+  }
+
+  async #exchange(method: string, path: string[], call: Call = {}): Promise<{ body: Blob; headers: Headers }> {
     const { query, headers, signal } = call;
     const url = routeUrl(this.#server, path, query);
-    const upload = 'file' in call ? uploadOf(call.file) : {};
+    const upload = 'file' in call ? uploadOf(call.file) : jsonOf(call.json);
     let response: Response;
     try {
       response = await fetch(url, {
@@ -50,7 +62,7 @@ export class Http {
         ...upload,
         headers: { ...this.#headers, ...headers, ...upload.headers },
       });
-      if (response.ok) return await response.blob();
+      if (response.ok) return { body: await response.blob(), headers: response.headers };
     } catch (error) {
       signal?.throwIfAborted();
       // Browsers hide the cause; Node gives one.
@@ -67,6 +79,10 @@ export class Http {
       Number(response.headers.get('retry-after')) || undefined,
     );
   }
+}
+
+function jsonOf(value: object | undefined): RequestInit {
+  return value ? { body: JSON.stringify(value), headers: { 'content-type': 'application/json' } } : {};
 }
 
 function uploadOf(file: Upload | undefined): RequestInit & { duplex?: 'half' } {

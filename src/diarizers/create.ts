@@ -67,15 +67,16 @@ function recognition(
   if (preset === 'paper') return { model: named, known: [] };
   // An upgrade may change the default model, and must not strand the voiceprints of an earlier one.
   const isDefault = !named || (named.id === 'tuned' && named === builtInModel('tuned'));
-  const model = isDefault ? builtInModelFor(speakerModel ? [] : known) : named;
+  const byOurs = known.filter(({ voiceprint }) => !speakerModel || voiceprint.model !== speakerModel);
+  const model = isDefault ? builtInModelFor(byOurs) : named;
   if (model.kind !== 'tuned') return { model, known: [] };
   const ours = embeddingIdOf(model);
   return {
     model,
-    known: voiceprintsBy(speakerModel ?? ours, known, isDefault ? FIRST_EMBEDDING : ours),
+    known: voiceprintsBy({ ours, large: speakerModel }, known, isDefault ? FIRST_EMBEDDING : ours),
     sign: ({ own, ...voiceprint }) => ({
       ...voiceprint,
-      model: speakerModel ?? ours,
+      model: (own && speakerModel) || ours,
       ...(own && { own: { ...own, model: ours } }),
     }),
   };

@@ -1,14 +1,19 @@
 import { type ReadSettings, scanAudioFile } from '../audio/audio-file.js';
 import { WhospokeError } from '../errors.js';
 import { type LoadedNetworks, loadNetworks } from '../pretrained/networks.js';
-import type { OptionsInput } from '../protocol/options.js';
+import { parseFields } from '../protocol/fields.js';
+import { type OptionsInput, optionsSchema } from '../protocol/options.js';
 import type { Result, Warning } from '../protocol/result.js';
 import { createDiarizer, type DiarizerSettings } from './create.js';
-import { catchUp, type Diarizer, type Voiceprint } from './diarizer.js';
+import { catchUp, type Diarizer, type SpeakerVoiceprints, type Voiceprint } from './diarizer.js';
+
+const keepingSchema = optionsSchema.pick({ keep_voiceprints: true }).loose();
 
 export interface FileSettings extends Omit<DiarizerSettings, 'batch'>, ReadSettings {
   /** Gets the share of the file that is done, where its length is known. */
   onProgress?: (share: number) => void;
+  /** Gets the speakers' voiceprints under `keep_voiceprints`, since no result holds them. */
+  onVoiceprints?: (voiceprints: SpeakerVoiceprints) => void;
 }
 
 export interface VoiceprintSettings extends Omit<FileSettings, 'known'> {
@@ -25,7 +30,14 @@ export async function diarizeFile(
   options: OptionsInput = {},
   settings: FileSettings = {},
 ): Promise<Result> {
-  return (await hearFile(path, options, settings)).result();
+  const { keep_voiceprints } = parseFields(keepingSchema, options);
+  if (keep_voiceprints && !settings.onVoiceprints) {
+    const message = 'Option keep_voiceprints needs a server, which is where voiceprints are kept.';
+    throw new WhospokeError('invalid_option', message);
+  }
+  const diarizer = await hearFile(path, options, settings);
+  if (keep_voiceprints) settings.onVoiceprints?.(diarizer.voiceprints());
+  return diarizer.result();
 }
 
 /** The voiceprint of whoever speaks most in a recording. */

@@ -1,8 +1,8 @@
-import type { KnownSpeaker, Voiceprint } from '../models/resources.js';
+import type { KnownSpeaker, SpeakerVoiceprints, Voiceprint } from '../models/resources.js';
 import type { DiarizerEvent, Phase } from '../protocol/events.js';
 import type { Result, Warning } from '../protocol/result.js';
 
-export type { KnownSpeaker, Voiceprint };
+export type { KnownSpeaker, SpeakerVoiceprints, Voiceprint };
 
 /**
  * One recording being diarized. It is scheduled by audio time alone, so that the same audio gives the same
@@ -28,6 +28,8 @@ export interface Diarizer {
   step(): DiarizerEvent[];
   /** Names a speaker, and returns their voiceprint so far. `preset=paper` cannot. */
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] };
+  /** The voiceprints so far of the result's speakers, however little each has said. `preset=paper` has none. */
+  voiceprints(): SpeakerVoiceprints;
   /** Puts a warning in the result, in place of an earlier one with the same code. */
   warn(warning: Warning): void;
   /** The best labels so far; final once the phase is `finished`. */

@@ -53,6 +53,10 @@ export const resultSchema = z.object({
   segments: z.array(segmentSchema).describe('Speech only, sorted by start.'),
   language: z.string().optional().describe('The language of the words, as the recogniser names it.'),
   utterances: z.array(utteranceSchema).optional().describe('Who said what, turn by turn, if the words are known.'),
+  corrected: z
+    .array(segmentSchema.pick({ start: true, end: true }))
+    .optional()
+    .describe('The stretches that edits have assigned. The words in them go to whoever was chosen.'),
   overlap_seconds: z.number(),
   silence_seconds: z.number(),
   warnings: z

@@ -40,6 +40,11 @@ export class Archive {
     return this.#unwritten.get(id) ?? this.context.store.sessions.find(id);
   }
 
+  /** Waits for the writes under way, and says whether they have left a session unwritten. */
+  async isUnwritten(id: string): Promise<boolean> {
+    return this.#unwritten.has(id) && this.inOrder(() => this.#unwritten.has(id));
+  }
+
   erase(id: string): Promise<void> {
     this.#unwritten.delete(id);
     // A write that is under way would bring it back.

@@ -5,6 +5,7 @@ import pMap from 'p-map';
 import { UNFINISHED } from '../protocol/jobs.js';
 import { isMissing } from './audio-store.js';
 import { keepModelFile, MODEL_FILES, readModelFile } from './model-files.js';
+import { RESULT_TABLES, type ResultKey } from './result-tables.js';
 import type { Store } from './store.js';
 import { type Database, type JobRow, skip, type Tables } from './tables.js';
 import { inTurn } from './transactions.js';
@@ -80,6 +81,14 @@ export async function copyStore(from: Store, to: Store): Promise<CopyReport> {
 
   const keepModel = async (db: Database, sha256: string) => keepModelFile(db, await readModelFile(from.db, '', sha256));
 
+  async function copyResults(db: Database, kind: ResultKey['kind'], ids: string[]): Promise<void> {
+    const { table, column } = RESULT_TABLES[kind];
+    for (const each of [table, 'result_names'] as const) {
+      const rows = await from.db.selectFrom(each).selectAll().where(column, 'in', ids).execute();
+      while (rows.length > 0) await db.insertInto(each).values(rows.splice(0, ROWS_PER_PAGE)).execute();
+    }
+  }
+
   // Secrets and speakers come before the jobs, which may start at once and need them.
   await copy(
     'webhook_secrets',
@@ -130,8 +139,7 @@ export async function copyStore(from: Store, to: Store): Promise<CopyReport> {
   await copy('sessions', async (db, rows) => {
     await db.insertInto('sessions').values(rows).execute();
     const ids = rows.map(({ id }) => id);
-    const results = await from.db.selectFrom('session_results').selectAll().where('session_id', 'in', ids).execute();
-    if (results.length > 0) await db.insertInto('session_results').values(results).execute();
+    await copyResults(db, 'session', ids);
     const checkpoints = from.db.selectFrom('session_checkpoints').selectAll().where('session_id', 'in', ids);
     for (const row of await checkpoints.execute()) await db.insertInto('session_checkpoints').values(row).execute();
     return rows;
@@ -152,8 +160,7 @@ export async function copyStore(from: Store, to: Store): Promise<CopyReport> {
         conflicts.push(`Job ${row.id} came without its Idempotency-Key, which another job in the cluster has.`);
       }
       const ids = rows.map(({ id }) => id);
-      const results = await from.db.selectFrom('results').selectAll().where('job_id', 'in', ids).execute();
-      if (results.length > 0) await db.insertInto('results').values(results).execute();
+      await copyResults(db, 'job', ids);
       return rows;
     },
     async ({ id, status }) => {

@@ -1,5 +1,5 @@
 import { WhospokeError } from '../errors.js';
-import type { ModelFile } from '../models/resources.js';
+import type { ModelFile, SpeakerVoiceprints } from '../models/resources.js';
 import { type Job, type JobError, type JobFilter, type JobPage, UNFINISHED } from '../protocol/jobs.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
@@ -8,6 +8,8 @@ import { jobForTurn, SPARE_TURNS } from './job-turns.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
 import { pageOf, passing } from './pages.js';
 import { claimPlaceInQueue } from './queue-limit.js';
+import { admitNames } from './result-names.js';
+import { packVoiceprints } from './results.js';
 import type { Caller } from './session-records.js';
 import type { Database, JobRow } from './tables.js';
 import { inTurn } from './transactions.js';
@@ -35,8 +37,8 @@ export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'a
 }
 
 export type JobOutcome =
-  | { status: 'succeeded'; result: Result }
-  | { status: 'failed'; error: JobError; result?: Result }
+  | { status: 'succeeded'; result: Result; voiceprints?: SpeakerVoiceprints }
+  | { status: 'failed'; error: JobError; result?: Result; voiceprints?: SpeakerVoiceprints }
   | { status: 'canceled' };
 
 const IDS_PER_QUERY = 1000;
@@ -93,7 +95,8 @@ export class JobRecords extends ExpiringRecords {
     const row = await this.db
       .selectFrom('jobs')
       .leftJoin('results', 'job_id', 'id')
-      .selectAll()
+      .selectAll('jobs')
+      .select('result_json')
       .where('id', '=', id)
       .executeTakeFirst();
     return row && { owner: row.owner, job: { ...toJob(row), result: parse(row.result_json) } };
@@ -170,13 +173,14 @@ export class JobRecords extends ExpiringRecords {
         .returningAll()
         .executeTakeFirst();
       if (!row) return undefined;
-      if ('result' in outcome) {
-        await db
-          .insertInto('results')
-          .values({ job_id: id, result_json: JSON.stringify(outcome.result) })
-          .execute();
-      }
+      // First, since whoever erases a known speaker also takes the turn on the files before the speaker's row.
       await releaseModel(db, row);
+      if ('result' in outcome && outcome.result) {
+        const maker = { owner: row.owner, options: JSON.parse(row.options_json) };
+        const result_json = await admitNames(db, { kind: 'job', id }, maker, JSON.stringify(outcome.result));
+        const voiceprints_json = packVoiceprints(outcome.voiceprints);
+        await db.insertInto('results').values({ job_id: id, result_json, voiceprints_json }).execute();
+      }
       return toJob(row);
     });
   }

@@ -1,6 +1,11 @@
 import { type ColumnDataType, type ColumnDefinitionBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
 import { WhospokeError } from '../errors.js';
+import { groupOf, namesIn } from './result-names.js';
+import { RESULT_TABLES } from './result-tables.js';
+import type { Database } from './tables.js';
 import { isPostgres } from './transactions.js';
+
+const RESULTS_PER_PAGE = 20;
 
 const required = (column: ColumnDefinitionBuilder) => column.notNull();
 const key = (column: ColumnDefinitionBuilder) => column.notNull().primaryKey();
@@ -209,7 +214,53 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
         }
       },
     },
+    '008-corrections': {
+      async up(db) {
+        const { schema } = db;
+        for (const table of ['results', 'session_results']) {
+          for (const column of ['original_json', 'steps_json', 'voiceprints_json'])
+            await schema.alterTable(table).addColumn(column, 'text').execute();
+        }
+        if (isPostgres(db)) await sql`alter table voiceprints alter group_name type text collate "C"`.execute(db);
+        const id = isPostgres(db) ? sql`text collate "C"` : 'text';
+        await schema
+          .createTable('result_names')
+          .addColumn('owner', 'text', required)
+          .addColumn('group_name', 'text', required)
+          .addColumn('person', 'text', required)
+          .addColumn('name', 'text', required)
+          .addColumn('job_id', id, (column) => column.references('jobs.id').onDelete('cascade'))
+          .addColumn('session_id', id, (column) => column.references('sessions.id').onDelete('cascade'))
+          .execute();
+        for (const columns of [['person', 'owner', 'group_name'], ['job_id'], ['session_id']]) {
+          await schema.createIndex(`result_names_by_${columns[0]}`).on('result_names').columns(columns).execute();
+        }
+        await noteStoredNames(db);
+      },
+    },
   };
+}
+
+/** Fills `result_names` from the results that were made with a group. */
+async function noteStoredNames(db: Database): Promise<void> {
+  for (const { parent, table, column } of Object.values(RESULT_TABLES)) {
+    for (let after: string | undefined = ''; after !== undefined; ) {
+      const { rows: page }: { rows: { id: string; owner: string; result_json: string }[] } = await sql<never>`
+        select id, owner, result_json from ${sql.table(table)} join ${sql.table(parent)} on id = ${sql.ref(column)}
+        where ${sql.ref(column)} > ${after} and result_json like '%"group":%'
+        order by ${sql.ref(column)} limit ${RESULTS_PER_PAGE}
+      `.execute(db);
+      const rows = page.flatMap(({ id, owner, result_json }) => {
+        const result = JSON.parse(result_json);
+        const group_name = groupOf(result.produced_by.options);
+        return group_name
+          ? namesIn(result).map((name) => ({ owner, group_name, person: name, name, [column]: id }))
+          : [];
+      });
+      if (rows.length > 0) await db.insertInto('result_names').values(rows).execute();
+      after = page.at(-1)?.id;
+    }
+  }
 }
 
 export async function migrate<Tables>(db: Kysely<Tables>, binary: ColumnDataType, schema?: string): Promise<void> {

@@ -1,12 +1,12 @@
 import { WhospokeError } from '../errors.js';
 import { BUILT_IN_MODELS } from '../models/built-in.js';
 import type { ModelFile, NetworkFiles, Resources } from '../models/resources.js';
-import { voiceprintsBy } from '../models/voiceprints.js';
 import { parseFields } from '../protocol/fields.js';
 import { submissionSchema } from '../protocol/jobs.js';
 import { parseStreamQuery } from '../protocol/messages.js';
 import { MODEL_KINDS, type ModelKind, type Options, resolveOptions } from '../protocol/options.js';
-import { type Group, type GroupKey, groupKey, pinnedElsewhere } from './groups.js';
+import { type Group, groupKey, pinnedElsewhere } from './groups.js';
+import type { GroupKey } from './result-names.js';
 import type { Caller } from './session-records.js';
 import type { Store } from './store.js';
 
@@ -21,7 +21,6 @@ interface Operator {
   /** That of requests that name none. */
   preset: Options['preset'];
   networks?: {
-    speakerModelId(): Promise<string | undefined>;
     files(signal?: AbortSignal): Promise<NetworkFiles>;
   };
 }
@@ -56,12 +55,8 @@ export class Resolver {
 
   /** Looks up what an owner's options name. `held` is the model that a job was given when it was accepted. */
   async resources(owner: string, options: object, held?: ModelFile): Promise<Resources> {
-    const { model: id, group, preset }: { model?: string; group?: string; preset?: string } = options;
-    if (group !== undefined) {
-      const { model, known } = await this.group(groupKey(owner, group), id, held);
-      const speakerModel = preset === 'accurate' && (await this.operator.networks?.speakerModelId());
-      return { model, known: speakerModel ? voiceprintsBy(speakerModel, known) : known };
-    }
+    const { model: id, group }: { model?: string; group?: string } = options;
+    if (group !== undefined) return this.group(groupKey(owner, group), id, held);
     if (held || id === undefined || BUILT_IN_MODELS.includes(id)) return { model: held };
     return { model: await this.#model(owner, id) };
   }

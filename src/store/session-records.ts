@@ -1,7 +1,10 @@
+import type { SpeakerVoiceprints } from '../models/resources.js';
 import type { SessionFilter, SessionInfo } from '../protocol/sessions.js';
 import { ExpiringRecords, isExpired, webhookOf } from './expiring-records.js';
 import { passing } from './pages.js';
-import { type Database, type SessionRow, skip } from './tables.js';
+import { admitNames } from './result-names.js';
+import { packVoiceprints } from './results.js';
+import { type Database, type SessionRow, skip, type Tables } from './tables.js';
 
 /** Who opened a session, or who asks for one. */
 export interface Caller {
@@ -19,6 +22,8 @@ export interface SessionRecord {
   opener: Caller;
   info: SessionInfo & { expires_at: string };
   resultJson?: string;
+  /** They are written with the result, and never read back with it. */
+  voiceprints?: SpeakerVoiceprints;
   /** When its server last knew it to be live. Missing once that server has ended it. */
   notedAt?: number;
   /** The next of a live session's checkpoints, which count from 0. */
@@ -71,9 +76,12 @@ export class SessionRecords extends ExpiringRecords {
       const ids = rows.map(({ id }) => id);
       const written = sessions.filter(({ info }) => ids.includes(info.id));
       const ended = written.filter(({ notedAt }) => notedAt === undefined).map(({ info }) => info.id);
-      const checkpoints = written.flatMap(({ info, checkpoint }) =>
-        checkpoint ? [{ session_id: info.id, serial: checkpoint.serial, checkpoint_json: checkpoint.json }] : [],
-      );
+      const checkpoints: Tables['session_checkpoints'][] = [];
+      for (const session of written) {
+        if (!session.checkpoint) continue;
+        const { serial, json } = session.checkpoint;
+        checkpoints.push({ session_id: session.info.id, serial, checkpoint_json: await admitted(db, session, json) });
+      }
       await db.deleteFrom('session_results').where('session_id', 'in', ids).execute();
       await insertResults(db, written);
       if (checkpoints.length > 0)
@@ -115,7 +123,8 @@ export class SessionRecords extends ExpiringRecords {
   async find(id: string): Promise<FinishedSession | undefined> {
     const row = await this.#unexpired()
       .leftJoin('session_results', 'session_id', 'id')
-      .selectAll()
+      .selectAll('sessions')
+      .select('result_json')
       .where('id', '=', id)
       .where('status', 'not in', LIVE)
       .executeTakeFirst();
@@ -161,10 +170,20 @@ function toRow({ opener, info: { webhook, ...info }, notedAt }: SessionRecord) {
 }
 
 async function insertResults(db: Database, sessions: SessionRecord[]): Promise<void> {
-  const results = sessions.flatMap(({ info, resultJson }) =>
-    resultJson ? [{ session_id: info.id, result_json: resultJson }] : [],
-  );
+  const results = [];
+  for (const session of sessions) {
+    if (!session.resultJson) continue;
+    results.push({
+      session_id: session.info.id,
+      result_json: await admitted(db, session, session.resultJson),
+      voiceprints_json: packVoiceprints(session.voiceprints) ?? null,
+    });
+  }
   if (results.length > 0) await db.insertInto('session_results').values(results).execute();
+}
+
+function admitted(db: Database, { opener, info }: SessionRecord, json: string): Promise<string> {
+  return admitNames(db, { kind: 'session', id: info.id }, { owner: opener.owner, options: info.options }, json);
 }
 
 function openerOf({ owner, token_id }: SessionRow): Caller {

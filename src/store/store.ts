@@ -11,6 +11,7 @@ import { JobRecords } from './job-records.js';
 import { migrate } from './migrations.js';
 import { Models } from './models.js';
 import { OwnAudio } from './own-audio.js';
+import { Results } from './results.js';
 import { SessionRecords } from './session-records.js';
 import { sqliteDialect } from './sqlite-dialect.js';
 import { type Database, skip } from './tables.js';
@@ -23,6 +24,7 @@ type Log = Pick<BaseLogger, 'warn' | 'error'>;
 export class Store {
   readonly jobs: JobRecords;
   readonly sessions: SessionRecords;
+  readonly results: Results;
   readonly models: Models;
   readonly groups: Groups;
   readonly tokens: TokenRecords;
@@ -37,6 +39,7 @@ export class Store {
     this.isShared = isPostgres(db);
     this.jobs = new JobRecords(db);
     this.sessions = new SessionRecords(db);
+    this.results = new Results(db);
     this.models = new Models(db);
     this.groups = new Groups(db, this.models);
     this.tokens = new TokenRecords(db);

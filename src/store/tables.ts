@@ -60,17 +60,37 @@ export interface SessionRow
   info_json: string;
 }
 
+export interface ResultRow {
+  /** With all its edits made. */
+  result_json: string;
+  /** These two are set while the result has edits. */
+  original_json: string | null;
+  steps_json: string | null;
+  /** Under `keep_voiceprints`, those of the original's speakers. */
+  voiceprints_json: string | null;
+}
+
 export interface Tables {
   /** Finished ones, and a note of each live one. */
   sessions: SessionRow;
-  session_results: { session_id: string; result_json: string };
+  session_results: ResultRow & { session_id: string };
   /** A live session's labels, as what changed from each checkpoint to the next. */
   session_checkpoints: { session_id: string; serial: number; checkpoint_json: string };
   jobs: JobRow;
   /** Never less than the count of an owner's unfinished jobs. */
   job_tallies: { owner: string; most_unfinished: number };
   /** Apart from the jobs, so that listing and progress never touch a large row. */
-  results: { job_id: string; result_json: string };
+  results: ResultRow & { job_id: string };
+  /** A job or a session whose result, edits or checkpoints may call one of a group's people by `name`. */
+  result_names: {
+    owner: string;
+    group_name: string;
+    /** What the group calls them now. */
+    person: string;
+    name: string;
+    job_id: string | null;
+    session_id: string | null;
+  };
   /** Kept while a model, an unfinished job or a voiceprint refers to it. */
   model_files: { sha256: string; bytes: Uint8Array };
   models: { owner: string; id: string; sha256: string; info_json: string };

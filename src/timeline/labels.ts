@@ -1,6 +1,6 @@
 import type { Utterance } from './join/utterances.js';
 import { rttmName } from './rttm.js';
-import type { Segment } from './segment.js';
+import type { Segment, Span } from './segment.js';
 
 /** What exports and transcripts need of a result. */
 export interface ResultLike {
@@ -9,6 +9,8 @@ export interface ResultLike {
   /** Sorted by start. */
   segments: readonly Segment[];
   utterances?: readonly Utterance[];
+  /** The stretches whose speakers a person has chosen, sorted and apart. */
+  corrected?: readonly Span[];
 }
 
 /** The names that are known, by speaker id, each on one line. */

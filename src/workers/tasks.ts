@@ -1,7 +1,8 @@
-import { voiceprintOfFile } from '../diarizers/diarize-file.js';
+import { type FileSettings, voiceprintOfFile } from '../diarizers/diarize-file.js';
 import type { WhospokeError } from '../errors.js';
 import { decodeModel } from '../models/model-file.js';
-import type { ModelFile, Resources } from '../models/resources.js';
+import type { ModelFile, Resources, SpeakerVoiceprints } from '../models/resources.js';
+import { embeddingIdOf } from '../models/voiceprints.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
@@ -18,13 +19,24 @@ async function open(resources: Resources) {
   return { ...openResources(resources), networks: await taskNetworks.open(resources.networkFiles) };
 }
 
+type Diarizing = { path: string; options: Options; resources: Resources } & Transcribing;
+
+async function diarize(
+  { path, options, resources, ...rest }: Diarizing & Pick<FileSettings, 'onVoiceprints'>,
+  onProgress: OnProgress,
+) {
+  return diarizeAndTranscribe(path, options, { ...rest, ...(await open(resources)), onProgress });
+}
+
 /** The work on users' files, any of which could be slow or harmful enough to need a process of its own. */
 export const tasks = {
-  async diarize(
-    { path, options, resources, ...words }: { path: string; options: Options; resources: Resources } & Transcribing,
-    onProgress: OnProgress,
-  ) {
-    return diarizeAndTranscribe(path, options, { ...words, ...(await open(resources)), onProgress });
+  diarize,
+
+  /** As `diarize`, with the voiceprints if the options say to keep them. */
+  async job(input: Diarizing, onProgress: OnProgress) {
+    const kept: { voiceprints?: SpeakerVoiceprints } = {};
+    const result = await diarize({ ...input, onVoiceprints: (given) => (kept.voiceprints = given) }, onProgress);
+    return { result, ...kept };
   },
 
   async voiceprint({ path, resources }: { path: string; resources: Resources }) {
@@ -33,6 +45,12 @@ export const tasks = {
 
   labelTranscript({ result, bytes, format }: { result: Result; bytes: Uint8Array; format?: TranscriptFormat }) {
     return labelTranscript(result, bytes, format);
+  },
+
+  /** What the voiceprints of a model's file give as their `model`. */
+  embeddingId({ id, bytes }: ModelFile) {
+    const model = decodeModel(bytes, id);
+    return model.kind === 'tuned' ? embeddingIdOf(model) : undefined;
   },
 
   inspectModel({ id, bytes }: ModelFile) {

@@ -57,6 +57,28 @@ test("0.1.0's store comes whole, its jobs finish, and a second copy brings nothi
   expect(await audioFiles(dataDir)).toEqual([]);
 });
 
+test('edits come with their results, and names from before the upgrade can still be erased', async () => {
+  const named = `replace(replace(result_json, '"id":"s001"', '"id":"s001","name":"ada"'), '"mode"', '"group":"team","mode"')`;
+  const folder = releasedStore(
+    ['results', 'session_results'].map((table) => `update ${table} set result_json = ${named};`).join(''),
+  );
+  const [job, session] = [
+    { kind: 'job', id: released.succeeded },
+    { kind: 'session', id: released.session },
+  ];
+  const to = await openStore();
+  await withEmbedded(folder, async (from) => {
+    await from.results.edit(job, [{ op: 'name', speaker: 's001', name: 'Zoë' }]);
+    await copyStore(from, to);
+  });
+  const names = () =>
+    Promise.all([job, session].map(async (key) => (await to.results.history(key)).result.speakers[0].name));
+  expect(await names()).toEqual(['Zoë', 'ada']);
+  await to.groups.erase({ owner: 'local', group: 'team' }, 'ada');
+  expect(await names()).toEqual(['Zoë', undefined]);
+  expect((await to.results.undo(job, 1)).speakers).toEqual([{ id: 's001', seconds: 1.4, turns: 1, longest_turn: 1.4 }]);
+});
+
 test('a copy that was cut short goes on, and what the cluster has is kept and named', async () => {
   const to = await openStore();
   const other = modelFile('mine', Buffer.from('other'));

@@ -4,7 +4,13 @@ import { Network } from '../../src/acoustic/network.js';
 import { createDiarizer } from '../../src/diarizers/create.js';
 import { builtInModel, builtInModelFile } from '../../src/models/built-in.js';
 import { decodeModel } from '../../src/models/model-file.js';
-import { builtInModelFor, embeddingIdOf, FIRST_EMBEDDING, voiceprintsBy } from '../../src/models/voiceprints.js';
+import {
+  builtInModelFor,
+  combine,
+  embeddingIdOf,
+  FIRST_EMBEDDING,
+  voiceprintsBy,
+} from '../../src/models/voiceprints.js';
 import { between, joined, sample } from '../support/calls.js';
 
 import { sampleTurns } from '../support/sample.js';
@@ -47,7 +53,20 @@ test('each person gets whichever of their voiceprints fits, and a refusal names 
   const own = { model: 'ours' };
   const large = { model: 'large', own };
   const known = [...'abcdefg'].map((name) => ({ name, voiceprint: large }));
-  expect(voiceprintsBy('ours', known)[0].voiceprint).toBe(own);
-  expect(voiceprintsBy('large', [...known, { name: 'a', voiceprint: own }])).toEqual(known);
-  expect(() => voiceprintsBy('other', known)).toThrow('no voiceprint of a, b, c, d, e and 2 more.');
+  expect(voiceprintsBy({ ours: 'ours' }, known)[0].voiceprint).toBe(own);
+  const both = { ours: 'ours', large: 'large' };
+  expect(voiceprintsBy(both, [...known, { name: 'a', voiceprint: own }])).toEqual(known);
+  const newcomer = { name: 'h', voiceprint: own };
+  expect(voiceprintsBy(both, [...known, newcomer])).toEqual([...known, newcomer]);
+  expect(voiceprintsBy({ ours: 'ours', large: 'other' }, known)[0].voiceprint).toBe(own);
+  expect(() => voiceprintsBy({ ours: 'other' }, known)).toThrow('no voiceprint of a, b, c, d, e and 2 more.');
+});
+
+test('combined voiceprints weigh as their speech does, and keep the last large model', () => {
+  const print = (x, y, seconds, rest = {}) => ({ direction: Float32Array.of(x, y), seconds, ...rest });
+  const [a, b] = [print(1, 0, 3), print(0, 1, 4)];
+  expect(combine([a, b])).toEqual(print(0.6, 0.8, 7));
+  const [old, latest] = [print(0, 1, 3, { model: 'old', own: a }), print(1, 0, 4, { model: 'new', own: b })];
+  expect(combine([old, latest])).toEqual(print(1, 0, 4, { model: 'new', own: print(0.6, 0.8, 7) }));
+  expect(combine([old, b])).toEqual(print(0, 1, 3, { model: 'old', own: print(0.6, 0.8, 7) }));
 });

@@ -143,7 +143,7 @@ describe.runIf(modelDir)('with the networks', () => {
     expect(await metric('inference_cpu_seconds_total')).toBeGreaterThan(0);
   });
 
-  test('one enrolment serves both presets, until the speaker model changes', async () => {
+  test('any enrolment serves both presets, even after the speaker model changes', async () => {
     const first = await start();
     const { speaker_model } = (await first.call('PUT /groups/team/speakers/Ada', solo)).body;
     expect(speaker_model).toEqual(networksNamed.speaker);
@@ -155,36 +155,35 @@ describe.runIf(modelDir)('with the networks', () => {
       for (const preset of ['tuned', 'accurate'])
         expect(namesIn((await first.job(`group=${group}&preset=${preset}`)).result)).toEqual(['Ada']);
 
-    await first.call('PUT /groups/live/speakers/Bo?preset=tuned', solo);
-    const refusal = (name) =>
-      expect.stringContaining(`no voiceprint of ${name}. Enrol them again with preset=accurate`);
-    expect((await (await first.open('group=live&preset=accurate')).closed).last.message).toEqual(refusal('Bo'));
+    await first.call('PUT /groups/old/speakers/Bo?preset=tuned', solo);
+    const kept = await first.job('group=old&preset=accurate&keep_voiceprints=true');
+    expect(namesIn(kept.result)).toEqual(['Bo']);
+    const stranger = kept.result.speakers.filter(({ name }) => !name).sort((a, b) => b.seconds - a.seconds)[0];
+    const source = JSON.stringify({ job: kept.id, speaker: stranger.id });
+    expect((await first.call('PUT /groups/old/speakers/Cy', source)).body.speaker_model).toBe(speaker_model);
+    expect(namesIn((await first.job('group=old&preset=accurate')).result).sort()).toEqual(['Bo', 'Cy']);
     await first.app.close();
 
     const other = join(scratchFolder({ 'other.onnx': tinySpeakerModel({ names: ['y', 'z'] }) }), 'other.onnx');
     const { job, call } = await start({ data_dir: first.dataDir, speaker_model: other });
-    expect(await job('group=team&preset=accurate')).toMatchObject({ code: 'group_model', detail: refusal('Ada') });
+    expect(namesIn((await job('group=team&preset=accurate')).result)).toEqual(['Ada']);
     expect((await call('PUT /groups/team/speakers/Ada', solo)).body.speaker_model).not.toBe(speaker_model);
     expect(namesIn((await job('group=team&preset=accurate')).result)).toEqual(['Ada']);
   });
 
-  test.skipIf(inCluster)(
-    "the library's voiceprint of accurate serves both presets, and that of tuned only one",
-    async () => {
-      const { speakerModel } = pretrainedSettings();
-      stubEnv({ WHOSPOKE_MODEL_DIR: modelDir, WHOSPOKE_SPEAKER_MODEL: speakerModel });
-      const path = join(scratchFolder({ 'ada.wav': solo }), 'ada.wav');
-      const voiceprint = await voiceprintOfFile(path, { preset: 'accurate' });
-      expect(voiceprint).toMatchObject({
-        model: networksNamed.speaker,
-        own: { model: expect.stringMatching(/^whospoke@/) },
-      });
-      const hear = (preset, voiceprint) =>
-        diarizeFile(samplePath, { preset }, { known: [{ name: 'Ada', voiceprint }] });
-      for (const preset of ['tuned', 'accurate']) expect(namesIn(await hear(preset, voiceprint))).toEqual(['Ada']);
-      await expect(hear('accurate', voiceprint.own)).rejects.toMatchObject({ code: 'group_model' });
-    },
-  );
+  test.skipIf(inCluster)("the library's voiceprints of either preset serve both", async () => {
+    const { speakerModel } = pretrainedSettings();
+    stubEnv({ WHOSPOKE_MODEL_DIR: modelDir, WHOSPOKE_SPEAKER_MODEL: speakerModel });
+    const path = join(scratchFolder({ 'ada.wav': solo }), 'ada.wav');
+    const voiceprint = await voiceprintOfFile(path, { preset: 'accurate' });
+    expect(voiceprint).toMatchObject({
+      model: networksNamed.speaker,
+      own: { model: expect.stringMatching(/^whospoke@/) },
+    });
+    const hear = (preset, voiceprint) => diarizeFile(samplePath, { preset }, { known: [{ name: 'Ada', voiceprint }] });
+    for (const preset of ['tuned', 'accurate']) expect(namesIn(await hear(preset, voiceprint))).toEqual(['Ada']);
+    expect(namesIn(await hear('accurate', voiceprint.own))).toEqual(['Ada']);
+  });
 
   test.runIf(!inCluster && existsSync('/proc/self/stat'))(
     'inference processes die with their job and their server',

@@ -109,7 +109,7 @@ test('progress never falls, and a late report leaves a waiting job alone', async
 test('a finished session may be written twice, and a late note does not bring it to life', async () => {
   const { sessions } = await openStore();
   const [now, later] = [0, 60_000].map((wait) => new Date(Date.now() + wait).toISOString());
-  const info = { id: 'a', status: 'finished', created_at: now, finished_at: now, expires_at: later };
+  const info = { options: {}, id: 'a', status: 'finished', created_at: now, finished_at: now, expires_at: later };
   const session = { opener: { owner: 'ada' }, info, resultJson: '{}' };
   for (const _ of [1, 2]) await sessions.write([session]);
   await sessions.write([{ ...session, info: { ...info, status: 'live' } }]);

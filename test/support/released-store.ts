@@ -15,8 +15,8 @@ export const released = {
   session: idOf(6),
 };
 
-/** A data folder as 0.1.0 left it. Its running job has 3 seconds of audio, and its queued one 200. */
-export function releasedStore(): string {
+/** A data folder as 0.1.0 left it. Its running job has 3 seconds of audio, and its queued one 200. `sql` changes it. */
+export function releasedStore(sql = ''): string {
   const folder = scratchFolder({
     [`audio/${released.running}`]: clip(3),
     [`audio/${released.queued}`]: clip(20, 10),
@@ -24,7 +24,7 @@ export function releasedStore(): string {
   });
   // In a process of its own, since libsql keeps a file open for as long as its thread lives.
   const load = `new (require('libsql'))(process.argv[1]).exec('pragma foreign_keys = off;' + fs.readFileSync(0))`;
-  const input = readFileSync(new URL('../store/store-0.1.0.sql', import.meta.url));
+  const input = readFileSync(new URL('../store/store-0.1.0.sql', import.meta.url), 'utf8') + sql;
   execFileSync(process.execPath, ['-e', load, join(folder, 'whospoke.db')], { input });
   return folder;
 }

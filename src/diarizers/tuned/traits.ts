@@ -1,9 +1,8 @@
-import { WhospokeError } from '../../errors.js';
 import { dot } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
+import { assertEnoughSpeech, isByLargeModel } from '../../models/voiceprints.js';
 import type { KnownSpeaker, Voiceprint } from '../diarizer.js';
 import type { Traits } from '../method.js';
-import type { Pool } from './cluster.js';
 import type { Speaker } from './speakers.js';
 
 /** Says what a speaker's centroid shows: a gender, and the name of a known speaker. */
@@ -12,7 +11,7 @@ export class TraitReader {
   /** The names that the caller gave outright. */
   readonly #named = new WeakMap<Speaker, string>();
 
-  /** Without `maleness` it gives no gender. With `byProbes`, voiceprints are those of the large speaker model. */
+  /** Without `maleness` it gives no gender. With `byProbes`, the large speaker model hears the speakers too. */
   constructor(
     private readonly maleness: Float32Array | undefined,
     known: readonly KnownSpeaker[],
@@ -32,35 +31,33 @@ export class TraitReader {
   }
 
   enrol(speaker: Speaker, name: string): Voiceprint {
-    const voice = this.#voiceOf(speaker);
-    if (!voice) {
-      const heard = Math.max(0, this.byProbes ? speaker.probedWeight : speaker.weight);
-      const message = `Enrolling takes ${this.settings.voiceprintWeight} s of clear speech, and there are ${(Math.floor(10 * heard) / 10).toFixed(1)} s.`;
-      throw new WhospokeError('too_little_speech', message);
-    }
-    const own = { direction: speaker.centroid.slice(), seconds: speaker.weight };
-    const voiceprint = this.byProbes ? { ...own, direction: voice.centroid.slice(), own } : own;
+    assertEnoughSpeech(this.byProbes ? speaker.probedWeight : speaker.weight);
+    const voiceprint = this.voiceprintOf(speaker);
     this.#known.set(name, voiceprint);
     this.#named.set(speaker, name);
     return voiceprint;
   }
 
-  /** The embeddings that a speaker is known by, once there are enough. */
-  #voiceOf(speaker: Speaker): Pool | undefined {
-    const voice = this.byProbes ? speaker.probed : speaker;
-    return voice && voice.weight >= this.settings.voiceprintWeight ? voice : undefined;
+  /** It is by our own embedding alone until the large speaker model has heard enough. */
+  voiceprintOf({ centroid, weight, probed }: Speaker): Voiceprint {
+    const own = { direction: centroid.slice(), seconds: weight };
+    const isProbed = probed && probed.weight >= this.settings.voiceprintWeight;
+    return isProbed ? { ...own, direction: probed.centroid.slice(), own } : own;
   }
 
+  /** Each person is scored by the embedding that made their voiceprint, as the cosine above that one's threshold. */
   #recognise(speaker: Speaker): string | undefined {
-    const voice = this.#voiceOf(speaker);
-    if (this.#named.has(speaker) || !voice) return this.#named.get(speaker);
-    const { recognised, recognisedByProbes, recognisedLead } = this.settings;
-    let [name, best, next]: [string | undefined, number, number] = [undefined, -1, -1];
-    for (const [candidate, { direction }] of this.#known) {
-      const cosine = dot(voice.centroid, direction);
-      if (cosine > best) [name, best, next] = [candidate, cosine, best];
-      else next = Math.max(next, cosine);
+    if (this.#named.has(speaker)) return this.#named.get(speaker);
+    const { recognised, recognisedByProbes, recognisedLead, voiceprintWeight } = this.settings;
+    let [name, best, next]: [string | undefined, number, number] = [undefined, -Infinity, -Infinity];
+    for (const [candidate, voiceprint] of this.#known) {
+      const [voice, least] = isByLargeModel(voiceprint) ? [speaker.probed, recognisedByProbes] : [speaker, recognised];
+      // Nobody is named while someone else, who may fit better, cannot be scored.
+      if (!voice || voice.weight < voiceprintWeight) return undefined;
+      const score = dot(voice.centroid, voiceprint.direction) - least;
+      if (score > best) [name, best, next] = [candidate, score, best];
+      else next = Math.max(next, score);
     }
-    return best > (this.byProbes ? recognisedByProbes : recognised) && best - next > recognisedLead ? name : undefined;
+    return best > 0 && best - next > recognisedLead ? name : undefined;
   }
 }

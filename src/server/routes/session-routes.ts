@@ -10,7 +10,7 @@ import { addResultRoutes } from './result-routes.js';
 const tags = ['sessions'];
 const params = z.object({ id: z.string().describe("The session's id.") });
 
-export function addSessionRoutes(app: App, { sessions, access, runner, limits }: Services): void {
+export function addSessionRoutes(app: App, { sessions, store, access, runner, limits }: Services): void {
   app.get(
     '/sessions',
     {
@@ -61,8 +61,10 @@ export function addSessionRoutes(app: App, { sessions, access, runner, limits }:
 
   addResultRoutes(app, {
     kind: 'Session',
+    store,
     runner,
     limits,
+    assertSettled: (request, id) => sessions.assertStored(request, id),
     async find(request, id) {
       const { result, external_id, error } = await sessions.get(request, id);
       if (result) return { result, name: external_id ?? id };

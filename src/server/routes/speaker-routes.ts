@@ -1,85 +1,100 @@
-import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { WhospokeError } from '../../errors.js';
-import { withUpload } from '../../jobs/upload-file.js';
-import type { Resources, Voiceprint } from '../../models/resources.js';
-import { choiceField, parseFields } from '../../protocol/fields.js';
-import { modelIdSchema } from '../../protocol/models.js';
-import { enrolledSpeakerSchema, nameSchema } from '../../protocol/speakers.js';
-import type { Group } from '../../store/groups.js';
-import { asRecording } from '../http/recording-check.js';
+import {
+  enrolledSpeakerSchema,
+  enrolmentSchema,
+  groupFilterSchema,
+  groupPageSchema,
+  nameSchema,
+  renameSchema,
+  voiceSourceSchema,
+} from '../../protocol/speakers.js';
+import { noSuchSpeaker } from '../../store/groups.js';
+import { receiveJson } from '../http/json-body.js';
 import type { App, Services } from '../http/route-types.js';
-import { receiveUpload } from '../http/uploads.js';
-
-/** The request waits for the work, and a voiceprint gains little after a few minutes of speech. */
-const MAX_ENROLMENT_BYTES = 200_000_000;
+import { enrol, enrolQuery, MAX_JSON_BYTES } from './enrolment.js';
 
 const tags = ['speakers'];
 const groupParams = z.object({ group: nameSchema.describe("The group's name.") });
 const speakerParams = groupParams.extend({ name: nameSchema.describe('What results will call the speaker.') });
-const enrolQuery = z.strictObject({
-  model: modelIdSchema.optional().describe('The model to pin a new group to, if not the built-in one.'),
-  preset: choiceField(['tuned', 'accurate'])
+const voiceBody = { upload: 'A recording in which that person speaks most.', json: voiceSourceSchema };
+const enrolHeaders = z.looseObject({
+  'if-none-match': z
+    .literal('*', { error: 'must be *' })
     .optional()
-    .describe('accurate enrols for both presets, which is the default if the server already has its models.'),
+    .describe('With *, a name that is in use gets 412, and keeps its voiceprint.'),
 });
 
-export function addSpeakerRoutes(app: App, { store, resolver, networks, runner, limits }: Services): void {
-  /** A voiceprint for both presets where that is wanted, or else where it can be had without a download. */
-  async function widestVoiceprint(
-    { model, known }: Group,
-    preset: string | undefined,
-    voiceprintBy: (resources: Resources) => Promise<Voiceprint>,
-  ): Promise<Voiceprint> {
-    if (preset === 'tuned') return voiceprintBy({ model });
-    const isWanted =
-      (preset ?? resolver.operator.preset) === 'accurate' || known.some(({ voiceprint }) => voiceprint.own);
-    const networkFiles = await (isWanted ? networks.filesSoon() : networks.filesAtHand());
-    if (!networkFiles?.speaker) return voiceprintBy({ model });
-    return voiceprintBy({ model, networkFiles }).catch((error: unknown) => {
-      // The large model needs more speech, which must not stop someone who never asked for it.
-      if (isWanted || !(error instanceof WhospokeError && error.code === 'too_little_speech')) throw error;
-      return voiceprintBy({ model });
-    });
-  }
+export function addSpeakerRoutes(app: App, services: Services): void {
+  const { store, limits } = services;
 
   app.put(
     '/groups/:group/speakers/:name',
     {
-      config: { upload: 'A recording in which that person speaks most.' },
+      config: voiceBody,
       schema: {
         operationId: 'enrolSpeaker',
         summary: 'Enrol a speaker, or replace their voiceprint',
         tags,
         params: speakerParams,
         querystring: enrolQuery,
-        response: { 200: enrolledSpeakerSchema, 201: enrolledSpeakerSchema },
+        headers: enrolHeaders,
+        response: { 200: enrolmentSchema, 201: enrolmentSchema },
       },
     },
     async (request, reply) => {
-      const { group, name } = request.params;
-      const key = { owner: request.owner, group };
-      const id = randomUUID();
-      const gone = new AbortController();
-      reply.raw.on('close', () => gone.abort(new WhospokeError('invalid_request', 'The client has gone.')));
-      const maxBytes = Math.min(limits.maxBytes, MAX_ENROLMENT_BYTES);
-      async function enrol() {
-        const save = (bytes: AsyncIterable<Buffer>) => store.audio.put(id, asRecording(bytes));
-        const { fields } = await receiveUpload(request, { ...limits, maxBytes }, save);
-        const query = parseFields(enrolQuery, fields);
-        const held = await resolver.group(key, query.model);
-        const newer = await store.groups.newerModel(key);
-        return withUpload(store.audio, id, async (path) => {
-          const voiceprintBy = (resources: Resources) =>
-            runner.run('voiceprint', { path, resources }, { owner: key.owner, signal: gone.signal });
-          const voiceprint = await widestVoiceprint(held, query.preset, voiceprintBy);
-          const next = newer && { sha256: newer.sha256, voiceprint: await voiceprintBy({ model: newer }) };
-          return store.groups.enrol(key, { name, voiceprint }, held.model, next);
-        });
-      }
-      const { speaker, isNew } = await enrol().finally(() => store.audio.remove(id));
+      const mode = request.headers['if-none-match'] ? 'create' : 'replace';
+      const { speaker, isNew } = await enrol(services, request, reply.raw, { ...request.params, mode });
       return reply.code(isNew ? 201 : 200).send(speaker);
     },
+  );
+
+  app.post(
+    '/groups/:group/speakers/:name',
+    {
+      config: voiceBody,
+      schema: {
+        operationId: 'addSpeech',
+        summary: "Add more speech to a speaker's voiceprint",
+        tags,
+        params: speakerParams,
+        querystring: enrolQuery,
+        response: { 200: enrolmentSchema },
+      },
+    },
+    async (request, reply) => (await enrol(services, request, reply.raw, { ...request.params, mode: 'add' })).speaker,
+  );
+
+  app.patch(
+    '/groups/:group/speakers/:name',
+    {
+      config: { json: renameSchema },
+      schema: {
+        operationId: 'renameSpeaker',
+        summary: 'Rename a speaker',
+        tags,
+        params: speakerParams,
+        response: { 200: enrolledSpeakerSchema },
+      },
+    },
+    async (request) => {
+      const { owner, params } = request;
+      const { name } = await receiveJson(request, { ...limits, maxBytes: MAX_JSON_BYTES }, renameSchema);
+      return store.groups.rename({ owner, group: params.group }, params.name, name);
+    },
+  );
+
+  app.get(
+    '/groups',
+    {
+      schema: {
+        operationId: 'listGroups',
+        summary: 'List your groups',
+        tags,
+        querystring: groupFilterSchema,
+        response: { 200: groupPageSchema },
+      },
+    },
+    ({ owner, query }) => store.groups.page(owner, query),
   );
 
   app.get(
@@ -101,7 +116,7 @@ export function addSpeakerRoutes(app: App, { store, resolver, networks, runner, 
     {
       schema: {
         operationId: 'eraseSpeaker',
-        summary: "Erase a speaker's voiceprint",
+        summary: "Erase a speaker's voiceprint, and their name from stored results",
         tags,
         params: speakerParams,
         response: { 204: z.undefined().describe('Erased.') },
@@ -109,7 +124,7 @@ export function addSpeakerRoutes(app: App, { store, resolver, networks, runner, 
     },
     async ({ owner, params: { group, name } }, reply) => {
       if (await store.groups.erase({ owner, group }, name)) return reply.code(204).send();
-      throw new WhospokeError('not_found', `Group ${group} has no speaker ${name}.`);
+      throw noSuchSpeaker({ owner, group }, name);
     },
   );
 }

@@ -1,4 +1,5 @@
 import type { ResultLike } from '../labels.js';
+import { firstIndex } from '../search.js';
 import type { Segment } from '../segment.js';
 import { Timeline } from '../timeline.js';
 import {
@@ -62,10 +63,13 @@ export function attributeWords(
   settings = joinSettings,
 ): (string | undefined)[] {
   const speakers = new Array<string | undefined>(words.length);
+  const chosenFor = chooser(result);
   for (const [channel, indices] of indicesByChannel(words)) {
     const own = indices.map((index) => words[index]);
     let until = own.length;
-    for (let run = decode(own, timelineOf(result, channel), settings); run; run = run.before) {
+    const timeline = timelineOf(result, channel);
+    const chosen = own.map((word) => chosenFor(word, timeline));
+    for (let run = decode(own, chosen, timeline, settings); run; run = run.before) {
       while (until > run.from) speakers[indices[--until]] = run.speaker;
     }
   }
@@ -85,8 +89,30 @@ function timelineOf({ segments, speakers = [] }: ResultLike, channel: number | u
   return timeline;
 }
 
-function decode(words: readonly TimedWord[], timeline: Timeline, settings: JoinSettings): Run | undefined {
-  const changes = changeCosts(words, settings);
+/**
+ * Gives a function that lists the speakers whom a person has chosen for a word's time, or none if that time was not
+ * corrected. Those on the word's own channel come before all others.
+ */
+function chooser(result: ResultLike): (word: TimedWord, ofChannel: Timeline) => string[] {
+  const { corrected = [] } = result;
+  if (corrected.length === 0) return () => [];
+  const everyone = timelineOf(result, undefined);
+  return ({ start, end }, ofChannel) => {
+    const middle = (start + end) / 2;
+    const stretch = corrected.at(firstIndex(corrected, (span) => span.end > middle));
+    if (!stretch || stretch.start > middle) return [];
+    const [own, all] = [ofChannel, everyone].map((timeline) => timeline.segments(middle, middle + 0.001));
+    return (own.length > 0 ? own : all).map(({ speaker }) => speaker);
+  };
+}
+
+function decode(
+  words: readonly TimedWord[],
+  chosen: string[][],
+  timeline: Timeline,
+  settings: JoinSettings,
+): Run | undefined {
+  const changes = changeCosts(words, chosen, settings);
   let paths = new Map<string | undefined, { cost: number; run?: Run }>();
   let best: { cost: number; run?: Run } = { cost: 0 };
   let near = { from: 0, to: -1, segments: [] as Segment[] };
@@ -99,7 +125,9 @@ function decode(words: readonly TimedWord[], timeline: Timeline, settings: JoinS
     const earlier = paths;
     paths = new Map();
     best = { cost: Infinity };
-    for (const [speaker, cost] of wordCosts(word, words[index - 1], near.segments, settings)) {
+    const costs = wordCosts(word, words[index - 1], near.segments, settings);
+    const allowed = chosen[index].map((speaker) => [speaker, costs.get(speaker) ?? 0] as const);
+    for (const [speaker, cost] of allowed.length > 0 ? allowed : costs) {
       const kept = earlier.get(speaker);
       const path = kept && kept.cost <= changed ? kept : { cost: changed, run: { speaker, from: index, before } };
       path.cost += cost;
@@ -153,8 +181,8 @@ function sharedSeconds(segment: Segment, start: number, end: number): number {
   return Math.min(end, segment.end) - Math.max(start, segment.start);
 }
 
-/** What it costs to change speaker before each word. */
-function changeCosts(words: readonly TimedWord[], settings: JoinSettings): Float64Array {
+/** What it costs to change speaker before each word. The edge of a correction is as good a place as a full stop. */
+function changeCosts(words: readonly TimedWord[], chosen: string[][], settings: JoinSettings): Float64Array {
   const costs = new Float64Array(words.length);
   const texts = spaced(words);
   for (let first = 0, last = 0; first < words.length; first = ++last) {
@@ -163,7 +191,8 @@ function changeCosts(words: readonly TimedWord[], settings: JoinSettings): Float
     for (let index = Math.max(1, first); index <= last; index++) {
       const [before, text] = [texts[index - 1], texts[index]];
       let cost = isPunctuated ? settings.changeInClause : settings.changeUnpunctuated;
-      if (index === first || isPhrase(before) || isPhrase(text)) cost = settings.changeAfterSentence;
+      const isEdge = String(chosen[index]) !== String(chosen[index - 1]);
+      if (index === first || isEdge || isPhrase(before) || isPhrase(text)) cost = settings.changeAfterSentence;
       else if (endsClause(before)) cost = settings.changeAfterClause;
       const pause = words[index].start - words[index - 1].start - spokenSeconds(words[index - 1]);
       costs[index] = continuesWord(before, text)

@@ -1,10 +1,21 @@
-import type { Result, Speaker } from '../protocol/result.js';
-import { roundToMilliseconds, type Segment } from '../timeline/segment.js';
-import { coverage, talkTimes } from '../timeline/talk-time.js';
-import type { Timeline } from '../timeline/timeline.js';
+import { roundToMilliseconds, type Segment } from './segment.js';
+import { coverage, type TalkTime, talkTimes } from './talk-time.js';
+import type { Timeline } from './timeline.js';
+
+export interface Summary<Speaker> {
+  duration: number;
+  speakers: (Speaker & TalkTime)[];
+  segments: Segment[];
+  overlap_seconds: number;
+  silence_seconds: number;
+}
 
 /** The part of a result that follows from its labels. A speaker who has none is left out. */
-export function summarize(duration: number, speakers: Speaker[], timeline: Timeline): Omit<Result, 'produced_by'> {
+export function summarize<Speaker extends { id: string }>(
+  duration: number,
+  speakers: Speaker[],
+  timeline: Timeline,
+): Summary<Speaker> {
   const segments = published(timeline);
   const talk = talkTimes(segments);
   const { speechSeconds, overlapSeconds } = coverage(segments);
