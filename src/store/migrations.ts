@@ -232,7 +232,11 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
           .addColumn('job_id', id, (column) => column.references('jobs.id').onDelete('cascade'))
           .addColumn('session_id', id, (column) => column.references('sessions.id').onDelete('cascade'))
           .execute();
-        for (const columns of [['person', 'owner', 'group_name'], ['job_id'], ['session_id']]) {
+        for (const columns of [
+          ['person', 'owner', 'group_name'],
+          ['job_id', 'group_name', 'person'],
+          ['session_id', 'group_name', 'person'],
+        ]) {
           await schema.createIndex(`result_names_by_${columns[0]}`).on('result_names').columns(columns).execute();
         }
         await noteStoredNames(db);

@@ -85,8 +85,7 @@ export async function renamePerson(db: Database, key: GroupKey, person: string, 
  * own, so that other queries go on, and a later call finishes what an interrupted one began.
  */
 export async function erasePerson(store: Database, group: GroupKey, person: string): Promise<boolean> {
-  const theirs = notesOf(group, person);
-  const notes = store.selectFrom('result_names').where((eb) => eb.and(theirs));
+  const notes = store.selectFrom('result_names').where((eb) => eb.and(notesOf(group, person)));
   const results = await notes.select(['job_id', 'session_id']).distinct().execute();
   for (const { job_id, session_id } of results) {
     const key: ResultKey = job_id ? { kind: 'job', id: job_id } : { kind: 'session', id: String(session_id) };
@@ -94,7 +93,7 @@ export async function erasePerson(store: Database, group: GroupKey, person: stri
       await holdResult(db, key);
       const erased = await db
         .deleteFrom('result_names')
-        .where((eb) => eb.and({ ...theirs, [RESULT_TABLES[key.kind].column]: key.id }))
+        .where((eb) => eb.and({ [RESULT_TABLES[key.kind].column]: key.id, group_name: group.group, person }))
         .returning('name')
         .execute();
       const names = erased.map(({ name }) => name);

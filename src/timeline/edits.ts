@@ -9,6 +9,8 @@ import { Timeline } from './timeline.js';
 export const NEW_SPEAKER = 'new';
 /** Players disagree a little about a file's length, so a stretch may end this far past the result's. */
 const END_SLACK_SECONDS = 0.5;
+/** An edit takes longer for each speaker that there is. */
+const MAX_ADDED_SPEAKERS = 100;
 
 export type Edit =
   /** A `name` of null takes the name away. */
@@ -69,11 +71,13 @@ class Draft {
   readonly corrected = new Timeline();
   readonly #mergedInto = new Map<string, string>();
   readonly #duration: number;
+  readonly #mostSpeakers: number;
   #lastNumber: number;
 
   constructor({ speakers, segments, duration, corrected = [] }: EditableResult) {
     this.speakers = new Map(speakers.map((speaker) => [speaker.id, speaker]));
     this.#duration = duration;
+    this.#mostSpeakers = speakers.length + MAX_ADDED_SPEAKERS;
     this.#lastNumber = Math.max(0, ...speakers.map(({ id }) => Number(/^s(\d+)$/.exec(id)?.[1] ?? 0)));
     this.timeline.replace(0, Infinity, segments);
     for (const span of corrected) this.#markCorrected(span);
@@ -116,6 +120,8 @@ class Draft {
 
   /** The new speaker is on the channel of those whose speech they take, if that is one channel. */
   #create(givers: Speaker[]): string {
+    if (this.speakers.size >= this.#mostSpeakers)
+      throw new WhospokeError('limit_reached', `Edits may add ${MAX_ADDED_SPEAKERS} speakers. Merge some first.`);
     const id = `s${String(++this.#lastNumber).padStart(3, '0')}`;
     const [channel, ...others] = new Set(givers.map(({ channel }) => channel));
     this.speakers.set(id, { id, ...(channel !== undefined && others.length === 0 && { channel }) });

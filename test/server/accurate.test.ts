@@ -143,6 +143,17 @@ describe.runIf(modelDir)('with the networks', () => {
     expect(await metric('inference_cpu_seconds_total')).toBeGreaterThan(0);
   });
 
+  test('a group may hold people who are known by either embedding', async () => {
+    const { call, job } = await start();
+    await call('PUT /groups/old/speakers/Bo?preset=tuned', solo);
+    const kept = await job('group=old&preset=accurate&keep_voiceprints=true');
+    expect(namesIn(kept.result)).toEqual(['Bo']);
+    const stranger = kept.result.speakers.filter(({ name }) => !name).sort((a, b) => b.seconds - a.seconds)[0];
+    const source = JSON.stringify({ job: kept.id, speaker: stranger.id });
+    expect((await call('PUT /groups/old/speakers/Cy', source)).body.speaker_model).toEqual(networksNamed.speaker);
+    expect(namesIn((await job('group=old&preset=accurate')).result).sort()).toEqual(['Bo', 'Cy']);
+  });
+
   test('any enrolment serves both presets, even after the speaker model changes', async () => {
     const first = await start();
     const { speaker_model } = (await first.call('PUT /groups/team/speakers/Ada', solo)).body;
@@ -155,13 +166,6 @@ describe.runIf(modelDir)('with the networks', () => {
       for (const preset of ['tuned', 'accurate'])
         expect(namesIn((await first.job(`group=${group}&preset=${preset}`)).result)).toEqual(['Ada']);
 
-    await first.call('PUT /groups/old/speakers/Bo?preset=tuned', solo);
-    const kept = await first.job('group=old&preset=accurate&keep_voiceprints=true');
-    expect(namesIn(kept.result)).toEqual(['Bo']);
-    const stranger = kept.result.speakers.filter(({ name }) => !name).sort((a, b) => b.seconds - a.seconds)[0];
-    const source = JSON.stringify({ job: kept.id, speaker: stranger.id });
-    expect((await first.call('PUT /groups/old/speakers/Cy', source)).body.speaker_model).toBe(speaker_model);
-    expect(namesIn((await first.job('group=old&preset=accurate')).result).sort()).toEqual(['Bo', 'Cy']);
     await first.app.close();
 
     const other = join(scratchFolder({ 'other.onnx': tinySpeakerModel({ names: ['y', 'z'] }) }), 'other.onnx');
