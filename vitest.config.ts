@@ -14,7 +14,7 @@ const cluster = {
     'test/{cluster,jobs}/*.test.ts',
     'test/sessions/recovery.test.ts',
     'test/store/store.test.ts',
-    'test/server/{accurate,job-routes,model-routes,session-routes,speaker-routes,tokens}.test.ts',
+    'test/server/{accurate,corrections,job-routes,model-routes,session-routes,speaker-routes,tokens}.test.ts',
   ],
   globalSetup: ['test/support/cluster-setup.ts'],
 };

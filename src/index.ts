@@ -9,6 +9,7 @@ export { loadNetworks, type NetworkSettings, type PretrainedNetworks } from './p
 export type { DiarizerEvent, Phase } from './protocol/events.js';
 export type { FileOptionsInput, OptionsInput } from './protocol/options.js';
 export type { Result, Speaker, Warning } from './protocol/result.js';
+export { applyEdits, type Edit } from './timeline/edits.js';
 export { type ExportFormat, exportFormats, exportResult, exportTypes } from './timeline/export.js';
 export { type Utterance, utterancesOf } from './timeline/join/utterances.js';
 export type { TimedWord } from './timeline/join/words.js';

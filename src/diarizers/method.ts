@@ -53,6 +53,7 @@ export interface Method {
   end(duration: number): MethodEvent[];
   step(): MethodEvent[];
   enrol?(speaker: number, name: string): { voiceprint: Voiceprint; events: MethodEvent[] };
+  voiceprintOf?(speaker: number): Voiceprint | undefined;
   /** Its present best guess for the audio after its last `labels` event. */
   unsentLabels(): Label[];
 }

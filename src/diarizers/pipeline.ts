@@ -7,7 +7,7 @@ import type { Result, Warning } from '../protocol/result.js';
 import { roundToMilliseconds } from '../timeline/segment.js';
 import { version } from '../version.js';
 import { type ChannelStage, mixedChannels, SplitChannels } from './channel-stage.js';
-import type { Diarizer, Voiceprint } from './diarizer.js';
+import type { Diarizer, SpeakerVoiceprints, Voiceprint } from './diarizer.js';
 import { Intake } from './intake.js';
 import type { Guess, Method, MethodEvent } from './method.js';
 import { earliestPhase, type Origin, Roster } from './roster.js';
@@ -123,6 +123,15 @@ export class Pipeline implements Diarizer {
       throw new WhospokeError('not_supported', 'Only preset=tuned and preset=accurate can enrol a speaker.');
     const voiceprint = this.provenance.sign?.(enrolled.voiceprint) ?? enrolled.voiceprint;
     return { voiceprint, events: this.#record(lane, enrolled.events) };
+  }
+
+  voiceprints(): SpeakerVoiceprints {
+    const entries = this.result().speakers.flatMap(({ id }) => {
+      const { lane, number } = this.#roster.locate(id);
+      const voiceprint = this.#methods[lane].voiceprintOf?.(number);
+      return voiceprint ? [[id, this.provenance.sign?.(voiceprint) ?? voiceprint]] : [];
+    });
+    return Object.fromEntries(entries);
   }
 
   get warnings(): Warning[] {

@@ -2,9 +2,9 @@ import { WhospokeError } from '../errors.js';
 import { type DiarizerEvent, type Phase, phaseEventSchema, type SegmentsEvent } from '../protocol/events.js';
 import type { Result, Speaker } from '../protocol/result.js';
 import { byStart, roundToMilliseconds, type Segment } from '../timeline/segment.js';
+import { published, summarize } from '../timeline/summary.js';
 import { Timeline } from '../timeline/timeline.js';
 import type { Guess, Label, MethodEvent, Traits } from './method.js';
-import { published, summarize } from './summary.js';
 import { lastOf } from './tail.js';
 
 const PHASES = phaseEventSchema.shape.phase.options;

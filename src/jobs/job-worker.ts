@@ -62,18 +62,18 @@ export async function tryJob(
       resources.known = [...(resources.known ?? []), ...attached];
     }
     const task = { options, resources, ...(options.transcribe && { recogniser, hints: attachment?.hints }) };
-    const result = await withUpload(
+    const { result, voiceprints } = await withUpload(
       store.audio,
       id,
-      (path) => runner.run('diarize', { path, ...task }, { signal, onProgress }),
+      (path) => runner.run('job', { path, ...task }, { signal, onProgress }),
       signal,
     );
     const error = missingWords(result);
-    if (!error) return { status: 'succeeded', result };
+    if (!error) return { status: 'succeeded', result, voiceprints };
     log.error({ job: id, ...error }, 'the recogniser gave no words');
     // A client that waits for the answer would rather hear of the fault, and try again itself.
     const pause = attachment ? undefined : pauseAfter(error);
-    return pause === undefined ? { status: 'failed', error, result } : await again(pause, error);
+    return pause === undefined ? { status: 'failed', error, result, voiceprints } : await again(pause, error);
   } catch (err) {
     if (signal.aborted) return again(0);
     if (err instanceof TaskCrash && err.wasToldToStop) return again(PAUSE_AFTER_STOP_SECONDS);

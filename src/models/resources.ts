@@ -9,6 +9,9 @@ export interface Voiceprint {
   own?: Voiceprint;
 }
 
+/** Those of a result's speakers, by id. */
+export type SpeakerVoiceprints = Record<string, Voiceprint>;
+
 export interface KnownSpeaker {
   name: string;
   voiceprint: Voiceprint;

@@ -34,12 +34,6 @@ export async function obtainModels(settings: ModelSettings = {}): Promise<Networ
   return { segmentation, speaker: await fromHub(CAMPPLUS, otherWay) };
 }
 
-/** The id that the speaker model has, or will have once it is downloaded. */
-export async function speakerModelId(settings: ModelSettings): Promise<string | undefined> {
-  const choice = speakerChoice(settings);
-  return choice === CAMPPLUS.name ? idOf(CAMPPLUS.name, CAMPPLUS.sha256) : (await operatorsModel(choice))?.id;
-}
-
 function speakerChoice({ speakerModel, env = process.env }: ModelSettings): string {
   return speakerModel || env.WHOSPOKE_SPEAKER_MODEL || CAMPPLUS.name;
 }

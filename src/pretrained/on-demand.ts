@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { BaseLogger } from 'pino';
 import { WhospokeError } from '../errors.js';
 import type { NetworkFiles } from '../models/resources.js';
-import { type ModelSettings, obtainModels, speakerModelId } from './model-files.js';
+import { type ModelSettings, obtainModels } from './model-files.js';
 import { type LoadedNetworks, openNetworks } from './networks.js';
 import { requireRuntime } from './runtime.js';
 
@@ -22,9 +22,6 @@ export class NetworksOnDemand {
     private readonly settings: ModelSettings & { threads: number },
     private readonly log: Pick<BaseLogger, 'info' | 'error'>,
   ) {}
-
-  /** Needs no download. */
-  readonly speakerModelId = remembered(() => speakerModelId(this.settings));
 
   /** Waits for any download, which goes on for others if `signal` aborts. */
   async files(signal?: AbortSignal): Promise<NetworkFiles> {

@@ -54,6 +54,9 @@ const tuned = {
   overlap: booleanField().default(true).describe('false gives one speaker at a time.'),
   gender: booleanField().default(false).describe('Adds to each speaker an estimate from the voice.'),
   group: textField(64).optional().describe('Names the speakers who are enrolled in this group.'),
+  keep_voiceprints: booleanField()
+    .optional()
+    .describe("A server keeps each speaker's voiceprint with the result, to enrol from later."),
 };
 
 const LIVE_OPTIONS = ['latency', 'revise'] as const;

@@ -290,7 +290,7 @@ export class Session {
     this.abort({ code: 'internal_error', message: 'The server failed. Its log gives the cause.' });
   }
 
-  #conclude({ resultJson, error }: Outcome): void {
+  #conclude({ resultJson, voiceprints, error }: Outcome): void {
     if (this.state === 'closed') return;
     const { log, retentionSeconds, onClosed } = this.#context;
     this.state = 'closed';
@@ -302,7 +302,7 @@ export class Session {
       finished_at: new Date(now).toISOString(),
       expires_at: new Date(now + 1000 * retentionSeconds).toISOString(),
     };
-    const finished = { opener: this.opener, info, resultJson };
+    const finished = { opener: this.opener, info, resultJson, voiceprints };
     log.info({ outcome: info.outcome, received_bytes: info.received_bytes }, 'session closed');
     onClosed(finished);
     this.#exchange.close();

@@ -6,6 +6,7 @@ import { errorCodes, type Fault, WhospokeError } from '../errors.js';
 import type { NetworksOnDemand } from '../pretrained/on-demand.js';
 import type { ReadyMessage } from '../protocol/messages.js';
 import type { SessionFilter, SessionInfo, SessionPage } from '../protocol/sessions.js';
+import { storeUnavailable } from '../store/faults.js';
 import { groupKey } from '../store/groups.js';
 import type { Resolver } from '../store/resolver.js';
 import { type Caller, type FinishedSession, reaches } from '../store/session-records.js';
@@ -185,6 +186,16 @@ export class Sessions {
     if (!(found instanceof Session)) return { ...found.info, result: found.resultJson && JSON.parse(found.resultJson) };
     const resultJson = found.state === 'closed' ? undefined : (await found.ask('result'))?.[0];
     return resultJson ? { ...found.info, result: JSON.parse(resultJson) } : this.get(caller, id);
+  }
+
+  /** Throws unless the session is over and in the store, which is where its result can be edited. */
+  async assertStored(caller: Caller, id: string): Promise<void> {
+    if ((await this.#reached(caller, id)) instanceof Session)
+      throw new WhospokeError(
+        'still_live',
+        `Session ${id} is still live, and its labels may yet change. End it first.`,
+      );
+    if (await this.#archive.isUnwritten(id)) throw storeUnavailable;
   }
 
   async erase(caller: Caller, id: string): Promise<void> {

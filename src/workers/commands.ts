@@ -1,5 +1,5 @@
 import type { KnownSpeaker } from '../diarizers/diarizer.js';
-import type { Resources } from '../models/resources.js';
+import type { Resources, SpeakerVoiceprints } from '../models/resources.js';
 import type { ClientMessage, ErrorMessage, StreamSetup } from '../protocol/messages.js';
 import type { Warning } from '../protocol/result.js';
 
@@ -37,6 +37,8 @@ export type CommandBatch = [stream: number, order: Order, readAt: number][];
 /** How a stream ended, unless that was by a fault of our own. */
 export interface Outcome {
   resultJson?: string;
+  /** Under `keep_voiceprints`. They are for the store alone. */
+  voiceprints?: SpeakerVoiceprints;
   error?: Pick<ErrorMessage, 'code' | 'message'>;
 }
 

@@ -1,8 +1,8 @@
 import type { Diarizer } from '../diarizers/diarizer.js';
-import { published, summarize } from '../diarizers/summary.js';
 import type { ServerMessage } from '../protocol/messages.js';
 import { type Result, type Speaker, speakerSchema, type Warning } from '../protocol/result.js';
 import type { Segment } from '../timeline/segment.js';
+import { published, summarize } from '../timeline/summary.js';
 import { Timeline } from '../timeline/timeline.js';
 
 /** What changed in a stream's result since the checkpoint before. It is stored, so later releases must read it. */

@@ -48,7 +48,7 @@ export class Responder {
     } else if (command.type === 'warning') {
       input.diarizer.warn(command);
     } else if (this.#isUnderWay) {
-      this.reply({ type: 'ended', resultJson: JSON.stringify(input.result()) });
+      this.reply({ type: 'ended', resultJson: JSON.stringify(input.result()), voiceprints: input.keptVoiceprints() });
     } else {
       this.#isUnderWay = true;
       input.settle(readAt);
@@ -65,7 +65,8 @@ export class Responder {
   fail(cause: unknown): void {
     if (cause instanceof WhospokeError) {
       const resultJson = this.input.diarizer && JSON.stringify(this.input.diarizer.result());
-      this.reply({ type: 'ended', resultJson, error: { code: cause.code, message: cause.message } });
+      const voiceprints = this.input.keptVoiceprints();
+      this.reply({ type: 'ended', resultJson, voiceprints, error: { code: cause.code, message: cause.message } });
     } else {
       this.reply({ type: 'fault', cause });
     }

@@ -3,7 +3,7 @@ import { EncodingCheck } from '../audio/mistaken-encoding.js';
 import { OPUS_SIGNATURE_BYTES, type OpusReader, opusReaderFor } from '../audio/opus/opus-reader.js';
 import { lender, PcmReader } from '../audio/pcm-reader.js';
 import { createDiarizer } from '../diarizers/create.js';
-import type { Diarizer } from '../diarizers/diarizer.js';
+import type { Diarizer, SpeakerVoiceprints } from '../diarizers/diarizer.js';
 import type { DiarizerEvent } from '../protocol/events.js';
 import type { Result } from '../protocol/result.js';
 import type { StreamPlan } from './commands.js';
@@ -106,6 +106,11 @@ export class StreamInput {
   result(): Result {
     const result = this.diarizerSoFar().result();
     return this.#paceCheck?.annotate(result) ?? result;
+  }
+
+  keptVoiceprints(): SpeakerVoiceprints | undefined {
+    const { options } = this.plan;
+    return 'keep_voiceprints' in options && options.keep_voiceprints ? this.diarizer?.voiceprints() : undefined;
   }
 
   close(): void {

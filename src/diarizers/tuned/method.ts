@@ -120,6 +120,11 @@ export abstract class TunedMethod implements Method {
     return { voiceprint, events: this.reporter.takeEvents() };
   }
 
+  voiceprintOf(number: number): Voiceprint | undefined {
+    const speaker = this.reporter.ownerOf(number);
+    return speaker && speaker.weight > 0 ? this.#traits.voiceprintOf(speaker) : undefined;
+  }
+
   unsentLabels(): Label[] {
     return this.reporter.unsent(this.turnsFrom(this.reporter.sentTo));
   }

@@ -117,10 +117,15 @@ export class Reporter {
     this.#events.push({ type: 'merge', speaker: gone, into: kept });
   }
 
-  speakerNumbered(number: number): Speaker {
+  /** Whoever has the number, or has proved to be the one who had it. */
+  ownerOf(number: number): Speaker | undefined {
     for (const [speaker, announced] of this.#announced) if (announced.number === number) return speaker;
-    const vacant = this.#vacant.find((each) => each.number === number);
-    if (vacant) return vacant.into;
+    return this.#vacant.find((each) => each.number === number)?.into;
+  }
+
+  speakerNumbered(number: number): Speaker {
+    const speaker = this.ownerOf(number);
+    if (speaker) return speaker;
     throw new WhospokeError('unknown_speaker', 'That speaker has proved to be another, who has taken their place.');
   }
 

@@ -47,8 +47,8 @@ export class Access {
     // First: a preflight carries no key, and a page must be able to read a refusal.
     await app.register(cors, {
       origin: async (origin?: string) => origin !== undefined && isAllowedOrigin(origin, undefined, this.#origins),
-      methods: ['GET', 'POST', 'PUT', 'DELETE'],
-      exposedHeaders: ['location', 'retry-after', 'content-disposition'],
+      methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
+      exposedHeaders: ['location', 'retry-after', 'content-disposition', 'etag'],
       maxAge: PREFLIGHT_CACHE_SECONDS,
       strictPreflight: false,
     });

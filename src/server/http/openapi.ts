@@ -14,6 +14,8 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** Describes the file of a route that reads its body with `receiveUpload`. */
     upload?: string;
+    /** The schema of a body that the route reads as JSON. */
+    json?: z.ZodType;
   }
 }
 
@@ -49,13 +51,14 @@ export async function addOpenApi(app: FastifyInstance): Promise<void> {
       security: [{ key: [] }, {}],
     },
     transform(route) {
-      const { access, upload } = route.route.config ?? {};
+      const { access, upload, json } = route.route.config ?? {};
       const refusal = access === 'public' ? {} : { default: problemResponse('Refused, or failed.') };
       const response = { ...(route.schema?.response as object), ...refusal };
       const { schema, url } = toJsonSchemas({ ...route, schema: { ...route.schema, response } });
       const added: FastifySchema = {};
       if (access === 'public') added.security = [];
-      if (upload) added.body = uploadBody(upload);
+      if (upload || json)
+        added.body = { content: { ...(upload && uploadContent(upload)), ...(json && jsonContent(json)) } };
       const query = route.schema?.querystring;
       if (query instanceof z.ZodObject) {
         // zod gives the default of a field that is read from text only on its output side, where it is never missing.
@@ -66,8 +69,13 @@ export async function addOpenApi(app: FastifyInstance): Promise<void> {
   });
 }
 
-function uploadBody(description: string): object {
+function jsonContent(body: z.ZodType): object {
+  const { $schema, ...schema } = z.toJSONSchema(body, { io: 'input' });
+  return { 'application/json': { schema } };
+}
+
+function uploadContent(description: string): object {
   const file = { type: 'string', format: 'binary', minLength: 1, description };
   const form = { type: 'object', properties: { file }, required: ['file'] };
-  return { content: { 'multipart/form-data': { schema: form }, 'application/octet-stream': { schema: file } } };
+  return { 'multipart/form-data': { schema: form }, 'application/octet-stream': { schema: file } };
 }

@@ -154,6 +154,7 @@ export function addJobRoutes(app: App, { jobs, store, resolver, runner, limits }
 
   addResultRoutes(app, {
     kind: 'Job',
+    store,
     runner,
     limits,
     async find(request, id) {
