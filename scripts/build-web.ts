@@ -1,11 +1,17 @@
 // Bundles the console and the API reference into dist/web, so that their libraries need not be installed with us.
 import { copyFile, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import { microphoneWorklet } from '../src/client/microphone-worklet.js';
 
 const OUT = 'dist/web';
 const SWAGGER_UI = 'node_modules/@fastify/swagger-ui/static';
-const BUNDLED = ['preact', 'wavesurfer.js', 'mediabunny'];
+const BUNDLED = ['preact', 'mediabunny', 'p-limit', 'yocto-queue'];
+
+/** The console shares modules with the service, and uses none of their functions that need Node. */
+const withoutNode: Plugin = {
+  name: 'without-node',
+  setup: ({ onResolve }) => onResolve({ filter: /^node:/ }, () => ({ external: true, sideEffects: false })),
+};
 
 await rm(OUT, { recursive: true, force: true });
 await mkdir(`${OUT}/assets`, { recursive: true });
@@ -14,7 +20,7 @@ await build({
   loader: { '.svg': 'copy' },
   outdir: `${OUT}/assets`,
   bundle: true,
-  splitting: true,
+  plugins: [withoutNode],
   minify: true,
   format: 'esm',
   target: 'es2022',

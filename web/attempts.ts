@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import { WhospokeError } from '../src/client/index.js';
-import { useService } from './service.js';
+import { explain, hasCode } from './messages.js';
+import { type Service, useService } from './service.js';
 
 export interface Attempts {
   /** Why the last attempt failed, in words. */
@@ -10,7 +10,7 @@ export interface Attempts {
 }
 
 export function useAttempts(): Attempts {
-  const { askForKey } = useService();
+  const service = useService();
   const [problem, setProblem] = useState<string>();
   const [running, setRunning] = useState(0);
   async function attempt(work: () => Promise<unknown>): Promise<void> {
@@ -19,8 +19,8 @@ export function useAttempts(): Attempts {
     try {
       await work();
     } catch (error) {
-      if (isUnauthorized(error)) askForKey();
-      else if ((error as Error).name !== 'AbortError') setProblem((error as Error).message);
+      const text = problemOf(error, service);
+      if (text) setProblem(text);
     } finally {
       setRunning((all) => all - 1);
     }
@@ -28,6 +28,9 @@ export function useAttempts(): Attempts {
   return { problem, busy: running > 0, attempt };
 }
 
-export function isUnauthorized(error: unknown): boolean {
-  return error instanceof WhospokeError && error.code === 'unauthorized';
+/** What to tell the user. That is nothing if they canceled, or if their key is refused, which signs them out. */
+export function problemOf(error: unknown, { onKeyRefused }: Service): string | undefined {
+  if (hasCode(error, 'unauthorized')) onKeyRefused();
+  else if ((error as Error).name !== 'AbortError') return explain(error);
+  return undefined;
 }

@@ -1,9 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Result } from '../src/client/index.js';
-import { type Choices, isTuned, useService } from './service.js';
-
-const SPEAKER_COUNTS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
 
 export function Problem({ text }: { text: string | undefined }): JSX.Element | null {
   return text ? (
@@ -11,6 +8,18 @@ export function Problem({ text }: { text: string | undefined }): JSX.Element | n
       {text}
     </p>
   ) : null;
+}
+
+export function Notice({ text }: { text: string | undefined }): JSX.Element | null {
+  return text ? (
+    <p class="notice" role="status">
+      {text}
+    </p>
+  ) : null;
+}
+
+export function Reconnecting({ when }: { when: boolean }): JSX.Element {
+  return <Notice text={when ? 'Reconnecting to the service…' : undefined} />;
 }
 
 export function Warnings({ result }: { result: Result | undefined }): JSX.Element | null {
@@ -21,62 +30,26 @@ interface FileButtonProps {
   children: ComponentChildren;
   primary?: boolean;
   disabled?: boolean;
+  multiple?: boolean;
+  /** Called for each file chosen. */
   onFile(file: File): void;
 }
 
 /** Takes any file: the service judges by content, and says what is wrong. */
-export function FileButton({ children, primary, disabled, onFile }: FileButtonProps): JSX.Element {
+export function FileButton({ children, primary, disabled, multiple, onFile }: FileButtonProps): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   function take({ currentTarget }: { currentTarget: HTMLInputElement }): void {
-    const file = currentTarget.files?.[0];
+    const files = [...(currentTarget.files ?? [])];
     // Or choosing the same file again would be no change.
     currentTarget.value = '';
-    if (file) onFile(file);
+    for (const file of files) onFile(file);
   }
   return (
     <>
       <button type="button" class={primary ? 'primary' : ''} disabled={disabled} onClick={() => input.current?.click()}>
         {children}
       </button>
-      <input ref={input} type="file" hidden onChange={take} />
+      <input ref={input} type="file" multiple={multiple} hidden onChange={take} />
     </>
-  );
-}
-
-export function Options({ disabled }: { disabled: boolean }): JSX.Element {
-  const service = useService();
-  const bind = (name: keyof Choices) => ({
-    value: service.choices[name],
-    disabled: disabled || (name !== 'model' && !isTuned(service)),
-    onChange: (event: { currentTarget: HTMLSelectElement }) => service.choose({ [name]: event.currentTarget.value }),
-  });
-  return (
-    <div class="row options">
-      <label>
-        Audio
-        <select {...bind('mode')}>
-          <option value="open">Any talk</option>
-          <option value="telephone">Phone call</option>
-        </select>
-      </label>
-      <label>
-        Speakers
-        <select {...bind('speakers')}>
-          <option value="">Auto</option>
-          {SPEAKER_COUNTS.map((speakers) => (
-            <option key={speakers}>{speakers}</option>
-          ))}
-        </select>
-      </label>
-      <label>
-        Model
-        <select {...bind('model')}>
-          <option value="">Default</option>
-          {service.models.map(({ id }) => (
-            <option key={id}>{id}</option>
-          ))}
-        </select>
-      </label>
-    </div>
   );
 }

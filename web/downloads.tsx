@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 interface DownloadsProps<Format extends string> {
   title: string;
   /** The words on each format's button. */
-  formats: Record<Format, string>;
+  formats: Partial<Record<Format, string>>;
   busy: boolean;
   onChoose(format: Format): void;
   children?: ComponentChildren;
@@ -14,7 +14,7 @@ export function Downloads<Format extends string>(props: DownloadsProps<Format>):
   return (
     <div class="row footer" aria-busy={props.busy}>
       <span class="hint">{props.title}</span>
-      {Object.entries<string>(props.formats).map(([format, name]) => (
+      {Object.entries<string | undefined>(props.formats).map(([format, name]) => (
         <button key={format} type="button" onClick={() => props.onChoose(format as Format)}>
           {name}
         </button>

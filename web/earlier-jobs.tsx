@@ -2,51 +2,57 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Job } from '../src/client/index.js';
 import { useAttempts } from './attempts.js';
-import { Problem } from './controls.js';
-import { jobName } from './format.js';
-import type { Finished } from './recording.js';
+import { Problem, Reconnecting } from './controls.js';
+import { jobName, stateOf } from './format.js';
+import { patiently, pause } from './patience.js';
 import { useService } from './service.js';
 
 const JOBS_AT_A_TIME = 20;
-/** With the one that shows whether there are more, they still fit a page. Older ones are found by their external id. */
+/** With the one that shows whether there are more, they still fit a page. Older ones are found by searching. */
 const MAX_JOBS = 500;
 const REFRESH_MILLISECONDS = 2000;
 
+interface EarlierJobsProps {
+  onOpen(job: Job): void;
+  onErased(job: Job): void;
+}
+
 /** The owner's jobs, whoever submitted them, newest first. */
-export function EarlierJobs({ onOpen }: { onOpen(finished: Finished): void }): JSX.Element {
+export function EarlierJobs({ onOpen, onErased }: EarlierJobsProps): JSX.Element {
   const { api } = useService();
   const listing = useAttempts();
   const { problem, busy, attempt } = useAttempts();
   const [jobs, setJobs] = useState<Job[]>();
-  const [filter, setFilter] = useState({ externalId: '', shown: JOBS_AT_A_TIME });
+  const [filter, setFilter] = useState({ search: '', shown: JOBS_AT_A_TIME });
+  const [isAway, setIsAway] = useState(false);
+
+  async function find(): Promise<Job[]> {
+    const found: Job[] = [];
+    const limit = filter.shown + 1;
+    for await (const job of api.listJobs({ limit, search: filter.search || undefined })) {
+      if (found.push(job) === limit) break;
+    }
+    return found;
+  }
 
   useEffect(() => {
-    let isCurrent = true;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    async function load(): Promise<void> {
-      const found: Job[] = [];
-      const limit = filter.shown + 1;
-      for await (const job of api.listJobs({ limit, external_id: filter.externalId || undefined })) {
-        if (found.push(job) === limit) break;
+    const outdated = new AbortController();
+    void listing.attempt(async () => {
+      for (;;) {
+        const found = await patiently(find, outdated.signal, setIsAway);
+        if (outdated.signal.aborted) return;
+        setJobs(found);
+        if (found.every((job) => job.finished_at)) return;
+        await pause(REFRESH_MILLISECONDS);
       }
-      if (!isCurrent) return;
-      setJobs(found);
-      if (found.some((job) => !job.finished_at)) timer = setTimeout(listing.attempt, REFRESH_MILLISECONDS, load);
-    }
-    void listing.attempt(load);
-    return () => {
-      isCurrent = false;
-      clearTimeout(timer);
-    };
+    });
+    return () => outdated.abort();
   }, [filter]);
-
-  async function open(job: Job): Promise<void> {
-    onOpen({ id: job.id, name: jobName(job), result: await api.waitForResult(job.id) });
-  }
 
   async function erase(job: Job): Promise<void> {
     if (!confirm(`${job.finished_at ? 'Erase' : 'Cancel and erase'} the job for ${jobName(job)}?`)) return;
     await api.deleteJob(job.id);
+    onErased(job);
     setFilter((same) => ({ ...same }));
   }
 
@@ -56,15 +62,16 @@ export function EarlierJobs({ onOpen }: { onOpen(finished: Finished): void }): J
         <h2>Earlier jobs</h2>
         <input
           type="search"
-          aria-label="Find by external id"
-          placeholder="Find by external id"
+          aria-label="Find by file name or id"
+          placeholder="Find by file name or id"
           maxLength={256}
-          onInput={({ currentTarget }) => setFilter({ externalId: currentTarget.value.trim(), shown: JOBS_AT_A_TIME })}
+          onInput={({ currentTarget }) => setFilter({ search: currentTarget.value.trim(), shown: JOBS_AT_A_TIME })}
         />
       </div>
       <Problem text={problem ?? listing.problem} />
+      <Reconnecting when={isAway} />
       <ul class="list">
-        {jobs?.length === 0 && <li class="hint">{filter.externalId ? 'No job has that id.' : 'There are none.'}</li>}
+        {jobs?.length === 0 && <li class="hint">{filter.search ? 'No job matches that.' : 'There are none.'}</li>}
         {jobs?.slice(0, filter.shown).map((job) => (
           <li key={job.id}>
             <div>
@@ -72,7 +79,7 @@ export function EarlierJobs({ onOpen }: { onOpen(finished: Finished): void }): J
               <p class="hint">{summaryOf(job)}</p>
             </div>
             {job.status === 'succeeded' && (
-              <button type="button" aria-label={`Open ${jobName(job)}`} onClick={() => attempt(() => open(job))}>
+              <button type="button" aria-label={`Open ${jobName(job)}`} onClick={() => onOpen(job)}>
                 Open
               </button>
             )}
@@ -91,14 +98,7 @@ export function EarlierJobs({ onOpen }: { onOpen(finished: Finished): void }): J
   );
 }
 
-function summaryOf({ created_at, status, progress, error, filename, external_id }: Job): string {
-  const state = {
-    queued: 'Waiting for its turn',
-    running: `${Math.round(100 * progress)}% done`,
-    succeeded: '',
-    failed: `Failed: ${error?.message}`,
-    canceled: 'Canceled',
-  }[status];
-  const time = new Date(created_at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-  return [time, filename && external_id, state].filter(Boolean).join(' · ');
+function summaryOf(job: Job): string {
+  const time = new Date(job.created_at).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+  return [time, job.filename && job.external_id, stateOf(job)].filter(Boolean).join(' · ');
 }

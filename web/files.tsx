@@ -1,89 +1,137 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import type { Job } from '../src/client/index.js';
 import { useAttempts } from './attempts.js';
-import { FileButton, Options, Problem } from './controls.js';
+import { FileButton, Notice, Problem, Reconnecting } from './controls.js';
+import { shownTranscriptCard, useDrops } from './drops.js';
 import { EarlierJobs } from './earlier-jobs.js';
-import { type Finished, Recording } from './recording.js';
-import { optionsOf, useService } from './service.js';
+import { count, jobName, stateOf } from './format.js';
+import { Options } from './options.js';
+import { Recording } from './recording.js';
+import { useService } from './service.js';
+import { soundOfFile } from './sound.js';
 import { fetchSample } from './sources.js';
+import { storedJob } from './stored.js';
+import { type Upload, useUploads } from './uploads.js';
 
 export function Files({ isShown }: { isShown: boolean }): JSX.Element {
-  const service = useService();
-  const { problem, busy, attempt } = useAttempts();
-  const [pending, setPending] = useState<{ name: string; job?: Job }>();
-  const [finished, setFinished] = useState<Finished>();
-  const [isOver, setIsOver] = useState(false);
-  const running = useRef<AbortController>(undefined);
+  const { api } = useService();
+  const { problem, attempt } = useAttempts();
+  const [opened, setOpened] = useState<Job>();
+  const uploads = useUploads((job) => setOpened((other) => other ?? job));
+  const own = opened && uploads.all.find(({ job }) => job?.id === opened.id);
+  const sound = useMemo(() => own && soundOfFile(own.file), [own]);
+  const listed = uploads.all.filter(({ isDismissed }) => !isDismissed);
 
-  async function diarize(file: File): Promise<void> {
-    running.current?.abort();
-    running.current = new AbortController();
-    const { signal } = running.current;
-    setFinished(undefined);
-    setPending({ name: file.name });
-    const { id } = await service.api.createJob(file, optionsOf(service), { signal });
-    try {
-      const onProgress = (job: Job) => setPending({ name: file.name, job });
-      setFinished({ id, name: file.name, file, result: await service.api.waitForResult(id, { signal, onProgress }) });
-    } finally {
-      if (signal.aborted) await service.api.deleteJob(id);
-    }
+  const open = ({ id }: Job) => attempt(async () => setOpened(await api.getJob(id)));
+
+  /** What was open stays in the list, and the first new result takes its place. */
+  function add(file: File): void {
+    setOpened(undefined);
+    uploads.add(file);
   }
 
-  const open = (file: File) => attempt(() => diarize(file));
+  function close(): void {
+    setOpened(undefined);
+    if (own) void uploads.dismiss(own);
+  }
 
-  // On the whole window, since a browser leaves the page for a file that is dropped beside the target.
-  useEffect(() => {
-    const gone = new AbortController();
-    function onDrag(event: DragEvent): void {
-      if (!event.dataTransfer?.types.includes('Files')) return;
-      event.preventDefault();
-      setIsOver(event.type === 'dragover');
-      const [file] = event.type === 'drop' ? event.dataTransfer.files : [];
-      if (!file) return;
-      location.hash = '#files';
-      void open(file);
-    }
-    for (const type of ['dragover', 'dragleave', 'drop'] as const)
-      addEventListener(type, onDrag, { signal: gone.signal });
-    return () => gone.abort();
+  function forget({ id }: Job): void {
+    const upload = uploads.all.find(({ stage, job }) => stage === 'over' && job?.id === id);
+    if (upload) void uploads.dismiss(upload);
+  }
+
+  const isOver = useDrops(({ recordings, transcripts: [transcript] }) => {
+    const isStray = transcript && (recordings.length > 0 || !shownTranscriptCard());
+    if (recordings.length === 0 && !isStray) return;
+    location.hash = '#files';
+    for (const file of recordings) add(file);
+    void attempt(async () => {
+      if (isStray) throw new Error(`${transcript.name} is a transcript. Drop it once its recording is open.`);
+    });
   });
 
-  const job = pending?.job;
-  const stage = job ? (job.status === 'queued' ? 'Waiting for its turn' : 'Finding the speakers') : 'Uploading';
   return (
     <>
       <div class="row toolbar">
-        <FileButton primary onFile={open}>
-          Choose a recording
+        <FileButton primary multiple onFile={add}>
+          Choose recordings
         </FileButton>
-        <button type="button" onClick={() => attempt(async () => diarize(await fetchSample()))}>
+        <button type="button" onClick={() => attempt(async () => add(await fetchSample()))}>
           Open the sample
         </button>
-        <Options disabled={busy} />
+        <Options forFiles />
       </div>
       <Problem text={problem} />
-      {finished ? (
-        <Recording key={finished.id} {...finished} onAgain={open} onClose={() => setFinished(undefined)} />
-      ) : busy && pending ? (
-        <div class="card empty">
-          <h2>{pending.name}</h2>
-          {job?.progress ? <progress aria-label={stage} value={job.progress} /> : <progress aria-label={stage} />}
-          <p class="hint" role="status">
-            {stage}…
-          </p>
-          <button type="button" onClick={() => running.current?.abort()}>
-            Cancel
-          </button>
-        </div>
-      ) : (
-        <div class={`card empty drop ${isOver ? 'over' : ''}`}>
-          <h2>Drop a recording here</h2>
-          <p class="hint">Audio or video. The service deletes it as soon as the speakers are found.</p>
-        </div>
+      {listed.some((upload) => upload !== own) && (
+        <section class="card" aria-label="Your recordings">
+          <Reconnecting when={listed.some(({ isAway, stage }) => isAway && stage !== 'over')} />
+          <ul class="list uploads">
+            {listed.map((upload) => (
+              <UploadRow
+                key={upload.key}
+                upload={upload}
+                onOpen={upload === own ? undefined : open}
+                onDismiss={() => attempt(() => uploads.dismiss(upload))}
+              />
+            ))}
+          </ul>
+        </section>
       )}
-      {isShown && !finished && !busy && <EarlierJobs onOpen={setFinished} />}
+      {opened?.result ? (
+        <>
+          <Problem text={opened.error && `The speakers were found, but not the words. ${opened.error.message}`} />
+          <Notice text={own?.notice} />
+          <Recording
+            key={opened.id}
+            name={jobName(opened)}
+            result={opened.result}
+            stored={storedJob(api, opened.id)}
+            sound={sound}
+            onAgain={own && (() => add(own.file))}
+            onClose={close}
+          />
+        </>
+      ) : (
+        <>
+          <div class={`card empty drop ${isOver ? 'over' : ''}`}>
+            <h2>Drop recordings here</h2>
+            <p class="hint">Audio or video. The service deletes each as soon as its speakers are found.</p>
+          </div>
+          {isShown && listed.every(({ stage }) => stage === 'over') && <EarlierJobs onOpen={open} onErased={forget} />}
+        </>
+      )}
     </>
+  );
+}
+
+interface UploadRowProps {
+  upload: Upload;
+  onOpen?: (job: Job) => void;
+  onDismiss(): void;
+}
+
+function UploadRow({ upload: { file, stage, job, problem }, onOpen, onDismiss }: UploadRowProps): JSX.Element {
+  const state = job ? stateOf(job) : stage === 'waiting' ? 'Waiting to be uploaded' : 'Uploading';
+  const failure = problem ?? (stage === 'over' && !job?.result ? state : undefined);
+  const dismissal = stage === 'over' ? 'Dismiss' : 'Cancel';
+  return (
+    <li>
+      <div>
+        <h3>{file.name}</h3>
+        <Problem text={failure} />
+        {!failure && <p class="hint">{job?.result ? count(job.result.speakers.length, 'speaker') : state}</p>}
+        {stage !== 'over' &&
+          (job?.progress ? <progress aria-label={state} value={job.progress} /> : <progress aria-label={state} />)}
+      </div>
+      {job?.result && onOpen && (
+        <button type="button" aria-label={`Open ${file.name}`} onClick={() => onOpen(job)}>
+          Open
+        </button>
+      )}
+      <button type="button" aria-label={`${dismissal} ${file.name}`} onClick={onDismiss}>
+        {dismissal}
+      </button>
+    </li>
   );
 }

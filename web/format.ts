@@ -1,11 +1,8 @@
-import type { Job } from '../src/client/index.js';
+import { type Job, WhospokeError } from '../src/client/index.js';
+import { explain } from './messages.js';
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
-export function speakerName({ id, name }: { id: string; name?: string }): string {
-  return name ?? id.replace(/^s0*(?=\d+$)/, 'Speaker ');
 }
 
 export function withoutExtension(filename: string): string {
@@ -14,4 +11,15 @@ export function withoutExtension(filename: string): string {
 
 export function jobName({ filename, external_id, id }: Job): string {
   return filename ?? external_id ?? id;
+}
+
+/** How far a job has come, or why it has no result. It is empty once the job has succeeded. */
+export function stateOf({ status, progress, error }: Job): string {
+  return {
+    queued: 'Waiting for its turn',
+    running: `${Math.round(100 * progress)}% done`,
+    succeeded: '',
+    failed: `Failed: ${error && explain(new WhospokeError(error.code, error.message))}`,
+    canceled: 'Canceled',
+  }[status];
 }

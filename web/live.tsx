@@ -1,158 +1,147 @@
 import type { JSX } from 'preact';
-import { useRef, useState } from 'preact/hooks';
-import { connect, type LiveStream, type Result, type Segment, type Speaker } from '../src/client/index.js';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { clock } from '../src/timeline/clock.js';
 import { useAttempts } from './attempts.js';
+import { enrolVoice } from './choices.js';
 import { clearSpeech } from './clear-speech.js';
-import { Options, Problem, Warnings } from './controls.js';
-import { saveFile } from './downloads.js';
-import { count, speakerName } from './format.js';
-import { colourClass, Lanes } from './lanes.js';
-import { enrolVoice, isTuned, optionsOf, serviceUrl, useService } from './service.js';
-import { levelOf, microphoneSource, type Source, sampleSource } from './sources.js';
-import { Tape } from './tape.js';
+import { Notice, Problem, Reconnecting } from './controls.js';
+import { Ruler } from './drawing.js';
+import { Lanes, useLooks } from './lanes.js';
+import { useAskBeforeLeaving } from './leaving.js';
+import { LiveSession } from './live-session.js';
+import { Naming } from './naming.js';
+import { Options } from './options.js';
+import { usePlayer } from './player.js';
+import { Recording } from './recording.js';
+import { useService } from './service.js';
 
 /** The view starts this wide, grows with the session, and from the second width on it scrolls. */
 const NARROWEST_VIEW_SECONDS = 30;
 const WIDEST_VIEW_SECONDS = 120;
-/** Someone still counts as speaking through a pause this short. */
-const BREATH_SECONDS = 0.5;
 
-interface Labels {
-  speakers: Speaker[];
-  segments: Segment[];
-  speaking: string[];
-}
+const TITLE = document.title;
 
-const NO_LABELS: Labels = { speakers: [], segments: [], speaking: [] };
-
-export function Live(): JSX.Element {
+export function Live({ isShown }: { isShown: boolean }): JSX.Element {
   const service = useService();
-  const { problem, busy, attempt } = useAttempts();
-  const [labels, setLabels] = useState(NO_LABELS);
-  const [heard, setHeard] = useState({ seconds: 0, level: 0 });
-  const naming = useAttempts();
-  const [names, setNames] = useState<Record<string, string>>({});
-  const [result, setResult] = useState<Result>();
-  const session = useRef<{ source?: Source; stream?: LiveStream; tape?: Tape }>({});
-
-  async function send(source: Source, stream: LiveStream): Promise<void> {
-    const tape = new Tape(Number(source.format.sample_rate));
-    session.current.tape = tape;
-    for await (const samples of source) {
-      await stream.send(samples);
-      tape.add(samples);
-      setHeard({ seconds: tape.seconds, level: levelOf(samples) });
-    }
-    setResult(await stream.end());
-  }
-
-  async function show(stream: LiveStream): Promise<void> {
-    for await (const _ of stream) {
-      const latest = stream.timeline.segments(Math.max(0, stream.labelledTo - BREATH_SECONDS));
-      const lastEnd = Math.max(...latest.map(({ end }) => end));
-      setLabels({
-        speakers: [...stream.speakers.values()],
-        segments: stream.timeline.segments(),
-        speaking: latest.filter(({ end }) => end === lastEnd).map(({ speaker }) => speaker),
-      });
-    }
-  }
-
-  async function run(open: () => Promise<Source>): Promise<void> {
-    const source = await open();
-    session.current = { source };
-    setLabels(NO_LABELS);
-    setHeard({ seconds: 0, level: 0 });
-    setResult(undefined);
-    setNames({});
-    try {
-      const options = optionsOf(service);
-      // A browser cannot put a key on a WebSocket.
-      const token = service.key && (await service.api.createToken({ group: options.group })).token;
-      const stream = await connect(serviceUrl, { ...options, ...source.format }, { token });
-      session.current.stream = stream;
-      await Promise.all([send(source, stream), show(stream)]);
-    } finally {
-      source.close();
-      session.current.stream?.close();
-    }
-  }
-
-  async function enrol(id: string, given: string): Promise<void> {
-    const { stream, tape } = session.current;
-    if (!stream || !tape) return;
-    const name = await enrolVoice(service, given, await tape.excerpt(clearSpeech(stream.timeline, id, tape.keptFrom)));
-    if (session.current.stream === stream) setNames((others) => ({ ...others, [id]: name }));
-  }
-
-  function download(final: Result): void {
-    saveFile('session.json', JSON.stringify({ ...final, speakers: final.speakers.map(named) }, null, 2));
-  }
-
-  const named = (speaker: Speaker): Speaker => ({ ...speaker, name: names[speaker.id] ?? speaker.name });
-  const speakers = labels.speakers.map(named);
-  const start = busy ? Math.max(0, heard.seconds - WIDEST_VIEW_SECONDS) : 0;
-  const end = busy ? Math.max(NARROWEST_VIEW_SECONDS, heard.seconds + 1) : heard.seconds;
-  const speaking = busy ? labels.speaking : [];
-  const found = new Set(labels.segments.map(({ speaker }) => speaker)).size;
+  const [session, setSession] = useState<LiveSession>();
+  const [, redraw] = useState({});
+  const running = session?.stage === 'over' ? undefined : session;
+  const start = (input: LiveSession['input']) => setSession(new LiveSession(service, input, () => redraw({})));
+  const close = () => setSession(undefined);
+  useAskBeforeLeaving(Boolean(running));
+  useLayoutEffect(() => () => session?.abandon(), [session]);
   return (
     <>
-      <div class="row toolbar">
-        <button
-          type="button"
-          class={busy ? 'stop' : 'primary'}
-          onClick={() => (busy ? session.current.source?.close() : attempt(() => run(sampleSource)))}
-        >
-          {busy ? 'Stop' : 'Play the sample'}
-        </button>
-        <button type="button" disabled={busy} onClick={() => attempt(() => run(microphoneSource))}>
-          Use the microphone
-        </button>
-        <Options disabled={busy} />
-      </div>
-      <Problem text={problem ?? naming.problem} />
-      {!busy && heard.seconds === 0 ? (
-        <div class="card empty">
-          <img src="assets/icon.svg" alt="" width="56" height="56" />
-          <h2>See who speaks, as they speak</h2>
-          <p class="hint">
-            Play the sample, or talk with someone near the microphone. Each voice gets a lane of its own.
-          </p>
+      {running?.isMicrophoneOn && <MicrophoneOn onStop={() => running.stop()} />}
+      <div class="page" hidden={!isShown}>
+        <div class="row toolbar">
+          <button
+            type="button"
+            class={running ? 'stop' : 'primary'}
+            onClick={() => (running ? running.stop() : start('sample'))}
+          >
+            {running ? (running.stage === 'finishing' ? 'Stop waiting' : 'Stop') : 'Play the sample'}
+          </button>
+          <button type="button" disabled={Boolean(running)} onClick={() => start('microphone')}>
+            Use the microphone
+          </button>
+          <Options disabled={Boolean(running)} />
         </div>
-      ) : (
-        <div class="card">
-          <div class="row status">
-            <h2>
-              {!busy && (found ? count(found, 'speaker') : 'Nobody spoke')}
-              {busy && speaking.length === 0 && <span class="hint">Listening…</span>}
-              {speakers
-                .filter(({ id }) => speaking.includes(id))
-                .map((speaker) => (
-                  <span key={speaker.id} class={`now ${colourClass(speakers, speaker.id)}`}>
-                    {speakerName(speaker)}
-                  </span>
-                ))}
-            </h2>
-            {busy && <meter aria-label="Sound level" value={heard.level} />}
-            {result && (
-              <button type="button" onClick={() => download(result)}>
-                Download JSON
-              </button>
-            )}
-            <span class="time">{clock(heard.seconds)}</span>
-          </div>
-          <Warnings result={result} />
-          <Lanes
-            speakers={speakers}
-            segments={labels.segments}
-            speaking={speaking}
-            view={{ start, end }}
-            playhead={busy ? heard.seconds : undefined}
-            onName={isTuned(service) ? (id, name) => naming.attempt(() => enrol(id, name)) : undefined}
+        <Problem text={session?.problem} />
+        <Notice text={session?.notice} />
+        {running ? (
+          <Running session={running} />
+        ) : session?.result ? (
+          <Recording
+            name="session"
+            result={session.result}
+            stored={session.stored}
+            sound={session.tape}
+            onClose={close}
           />
-        </div>
-      )}
+        ) : (
+          <div class="card empty">
+            <img src="assets/icon.svg" alt="" width="56" height="56" />
+            <h2>See who speaks, as they speak</h2>
+            <p class="hint">
+              Play the sample, or talk with someone near the microphone. Each voice gets a lane of its own.
+            </p>
+          </div>
+        )}
+      </div>
     </>
+  );
+}
+
+/** Shown on every page, and in the tab's title. */
+function MicrophoneOn({ onStop }: { onStop(): void }): JSX.Element {
+  useEffect(() => {
+    document.title = `● Microphone on · ${TITLE}`;
+    return () => {
+      document.title = TITLE;
+    };
+  }, []);
+  return (
+    <p class="row microphone" role="status">
+      The microphone is on
+      <button type="button" onClick={onStop}>
+        Turn it off
+      </button>
+    </p>
+  );
+}
+
+function Running({ session }: { session: LiveSession }): JSX.Element {
+  const service = useService();
+  const { problem, attempt } = useAttempts();
+  const { stage, labels, speaking, stream, tape, isReconnecting } = session;
+  const looks = useLooks(labels);
+  const player = usePlayer(tape);
+  useEffect(() => session.source?.mute?.(Boolean(player?.playing)), [player?.playing]);
+
+  async function enrol(id: string, given: string): Promise<void> {
+    if (!stream || !tape) return;
+    const speech = await tape.excerpt(clearSpeech(stream.timeline, id, tape.keptFrom));
+    session.name(id, await enrolVoice(service, given, speech));
+  }
+
+  const seconds = tape?.seconds ?? 0;
+  const view = {
+    start: Math.max(0, seconds - WIDEST_VIEW_SECONDS),
+    end: Math.max(NARROWEST_VIEW_SECONDS, seconds + 1),
+  };
+  const listening = session.isLearning ? 'Learning the voices. Labels come later…' : 'Listening…';
+  const state = { starting: 'Starting…', listening, finishing: 'Waiting for the last labels…', over: '' }[stage];
+  return (
+    <div class="card">
+      <Reconnecting when={isReconnecting} />
+      <div class="row status">
+        <h2>
+          {speaking.length === 0 && <span class="hint">{state}</span>}
+          {speaking.map((id) => (
+            <span key={id} class={`now ${looks.get(id)?.colour}`}>
+              {looks.get(id)?.name}
+            </span>
+          ))}
+        </h2>
+        {player?.playing && (
+          <button type="button" class="quiet" onClick={() => player.pause()}>
+            Pause
+          </button>
+        )}
+        <meter aria-label="Sound level" value={session.level} />
+        <span class="time">{clock(seconds)}</span>
+      </div>
+      <Ruler view={view} />
+      <Lanes
+        labels={labels}
+        speaking={speaking}
+        view={view}
+        playhead={player?.playing ? player.seconds : seconds}
+        onChoose={(segment) => player?.play(segment)}
+        actions={({ id, name }) => <Naming name={name} onName={(given) => attempt(() => enrol(id, given))} />}
+      />
+      <Problem text={problem ?? player?.problem} />
+    </div>
   );
 }

@@ -1,56 +1,62 @@
 import { type JSX, render } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import { Api, type ModelInfo } from '../src/client/index.js';
-import { isUnauthorized } from './attempts.js';
-import { Problem } from './controls.js';
-import { Files } from './files.js';
-import { Live } from './live.js';
-import { Models } from './models.js';
-import { type Choices, type Service, ServiceContext, serviceUrl } from './service.js';
-import { Speakers } from './speakers.js';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Api } from '../src/client/index.js';
+import { Problem, Reconnecting } from './controls.js';
+import { hasUnfinishedWork } from './leaving.js';
+import { explain, hasCode } from './messages.js';
+import { patiently } from './patience.js';
+import { type Access, serviceUrl } from './service.js';
+import { Workspace } from './workspace.js';
 
 const pages = { '#live': 'Live', '#files': 'Files', '#speakers': 'Speakers and models' };
 const currentPage = (): string => (location.hash in pages ? location.hash : '#live');
 
 function Console(): JSX.Element {
   const [page, setPage] = useState(currentPage);
-  const [access, setAccess] = useState<Pick<Service, 'api' | 'key' | 'models'>>();
+  const [access, setAccess] = useState<Access>();
   const [needsKey, setNeedsKey] = useState(false);
+  const [isAway, setIsAway] = useState(false);
   const [problem, setProblem] = useState<string>();
-  const [choices, setChoices] = useState<Choices>({ mode: 'open', speakers: '', model: '', group: 'console' });
+  const current = useRef(access);
+  current.current = access;
 
   async function signIn(key: string | undefined): Promise<void> {
     try {
       const api = new Api(serviceUrl, { key });
-      const models: ModelInfo[] = await api.listModels();
+      const ask = () => Promise.all([api.listModels(), api.getDefaults()]);
+      const [models, defaults] = await patiently(ask, undefined, setIsAway);
       if (key) sessionStorage.setItem('key', key);
-      setAccess({ api, key, models });
+      setAccess({ api, key, models, defaults });
       setNeedsKey(false);
       setProblem(undefined);
     } catch (error) {
-      if (!isUnauthorized(error)) return setProblem((error as Error).message);
-      setNeedsKey(true);
-      setProblem(key && 'The service does not know that key.');
+      if (hasCode(error, 'unauthorized')) signOut(key && 'The service does not know that key.');
+      else setProblem(explain(error));
     }
   }
 
-  function forgetKey(): void {
+  /** Whoever signs in next may be another owner, so nothing of this one stays. */
+  function signOut(reason?: string): void {
     sessionStorage.removeItem('key');
-    location.reload();
+    sessionStorage.removeItem('choices');
+    setAccess(undefined);
+    setNeedsKey(true);
+    setProblem(reason);
+  }
+
+  function forgetKey(): void {
+    if (!hasUnfinishedWork() || confirm('A session or an upload is under way. End it, and forget the key?')) signOut();
+  }
+
+  function onKeyRefused(): void {
+    // A refusal may come late, when another owner has signed in.
+    if (current.current === access) signOut(access?.key && 'The service no longer accepts your key.');
   }
 
   useEffect(() => {
     addEventListener('hashchange', () => setPage(currentPage()));
     void signIn(sessionStorage.getItem('key') ?? undefined);
   }, []);
-
-  const service: Service | undefined = access && {
-    ...access,
-    choices,
-    choose: (change) => setChoices((old) => ({ ...old, ...change })),
-    reloadModels: () => signIn(access.key),
-    askForKey: () => setNeedsKey(true),
-  };
 
   return (
     <>
@@ -71,28 +77,15 @@ function Console(): JSX.Element {
             Forget key
           </button>
         )}
-        <a href="docs">API reference</a>
+        <a href="docs" target="_blank" rel="noopener">
+          API reference
+        </a>
       </header>
       <main>
         {needsKey && <KeyPrompt onKey={signIn} />}
         <Problem text={problem} />
-        {/* Pages are hidden and not removed, so that a session or an upload goes on behind another. */}
-        {service && (
-          <ServiceContext.Provider value={service}>
-            <div class="page" hidden={needsKey || page !== '#live'}>
-              <Live />
-            </div>
-            <div class="page" hidden={needsKey || page !== '#files'}>
-              <Files isShown={!needsKey && page === '#files'} />
-            </div>
-            {!needsKey && page === '#speakers' && (
-              <div class="page">
-                <Speakers />
-                <Models />
-              </div>
-            )}
-          </ServiceContext.Provider>
-        )}
+        <Reconnecting when={isAway} />
+        {access && <Workspace key={access.key} {...{ access, page, onKeyRefused }} />}
       </main>
     </>
   );

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { useAttempts } from './attempts.js';
 import { FileButton, Problem } from './controls.js';
 import { saveFile } from './downloads.js';
@@ -6,23 +7,39 @@ import { withoutExtension } from './format.js';
 import { useService } from './service.js';
 
 export function Models(): JSX.Element {
-  const { api, models, reloadModels, choices, choose } = useService();
+  const { api, models, reloadModels } = useService();
   const { problem, busy, attempt } = useAttempts();
+  const [chosen, setChosen] = useState<{ file: File; id: string }>();
 
-  async function add(file: File): Promise<void> {
-    const id =
-      withoutExtension(file.name)
-        .replace(/[^\w.-]+/g, '-')
-        .replace(/^[._-]+/, '')
-        .slice(0, 64) || 'model';
-    const isTaken = models.some((model) => model.id === id && !model.built_in);
-    if (!isTaken || confirm(`Replace the model ${id}?`)) await api.importModel(id, file).then(reloadModels);
+  /** The file's name as far as a model's can hold it, and not one that is in use. */
+  function suggestId({ name }: File): string {
+    const words = withoutExtension(name)
+      .normalize('NFD')
+      .replace(/\p{M}/gu, '')
+      .match(/[a-z\d][\w.]*/gi);
+    const plain = words?.join('-').slice(0, 60) ?? '';
+    let id = plain;
+    for (let copy = 2; models.some((model) => model.id === id); copy++) id = `${plain}-${copy}`;
+    return id;
+  }
+
+  async function add(file: File, id: string): Promise<void> {
+    const taken = models.find((model) => model.id === id);
+    if (taken?.built_in) throw new Error(`A built-in model is called ${id}. Give yours another name.`);
+    if (taken && !confirm(`Replace the model ${id}?`)) return;
+    await api.importModel(id, file);
+    setChosen(undefined);
+    await reloadModels();
+  }
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (chosen) void attempt(() => add(chosen.file, chosen.id.trim()));
   }
 
   async function remove(id: string): Promise<void> {
     if (!confirm(`Delete the model ${id}?`)) return;
     await api.deleteModel(id);
-    if (choices.model === id) choose({ model: '' });
     await reloadModels();
   }
 
@@ -32,10 +49,30 @@ export function Models(): JSX.Element {
     <section class="card" aria-busy={busy}>
       <div class="row status">
         <h2>Models</h2>
-        <FileButton disabled={busy} onFile={(file) => attempt(() => add(file))}>
+        <FileButton disabled={busy} onFile={(file) => setChosen({ file, id: suggestId(file) })}>
           Import a model
         </FileButton>
       </div>
+      {chosen && (
+        <form class="row fields" onSubmit={submit}>
+          <label>
+            Name for {chosen.file.name}
+            <input
+              required
+              maxLength={64}
+              value={chosen.id}
+              onInput={(event) => setChosen({ ...chosen, id: event.currentTarget.value })}
+            />
+          </label>
+          <button type="submit" class="primary" disabled={busy}>
+            Import
+          </button>
+          <button type="button" onClick={() => setChosen(undefined)}>
+            Cancel
+          </button>
+          <p class="hint">Use the letters a to z, digits, dots, dashes and underscores.</p>
+        </form>
+      )}
       <Problem text={problem} />
       <ul class="list">
         {models.map(({ id, built_in, kind, bytes, card }) => (

@@ -1,107 +1,102 @@
-import type { RefObject } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import WaveSurfer from 'wavesurfer.js';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Span } from '../src/timeline/segment.js';
+import type { Clip, Sound } from './sound.js';
 
-const NARROWEST_VIEW_SECONDS = 5;
-/** Browsers lay out nothing much wider. */
-const MAX_WAVEFORM_PIXELS = 8_000_000;
+/** Not animation frames, which stop in a hidden tab and would let a segment run on. */
+const TICK_MILLISECONDS = 30;
+/** Play starts over when less than this is left. */
+const END_SECONDS = 0.2;
+const CANNOT_PLAY = 'This browser cannot play that kind of file. The labels and downloads are not affected.';
 
-export interface Player {
-  container: RefObject<HTMLDivElement | null>;
-  view: Span;
-  seconds: number;
-  playing: boolean;
-  /** How much of the waveform has been read; 1 once it is drawn or given up. */
-  progress: number;
+/** Plays a sound, or spans of it. */
+export class Player {
+  seconds = 0;
+  playing = false;
   problem: string | undefined;
-  play(span?: Span): void;
-  pause(): void;
-  zoom(factor: number): void;
-  pan(pixels: number): void;
-}
 
-/** Plays a recording and draws its waveform, and says which part is in view. Without a file, all of it is. */
-export function usePlayer(file: File | undefined, duration: number): Player {
-  const container = useRef<HTMLDivElement>(null);
-  const surfer = useRef<WaveSurfer>(undefined);
-  const [view, setView] = useState<Span>({ start: 0, end: duration });
-  const [seconds, setSeconds] = useState(0);
-  const [playing, setPlaying] = useState(false);
-  const [progress, setProgress] = useState(0);
-  const [problem, setProblem] = useState<string>();
-  const cannotPlay = `This browser cannot play ${file?.name}. The labels and downloads are not affected.`;
+  readonly #audio = new Audio();
+  #clip: Clip | undefined;
+  #ticker: ReturnType<typeof setInterval> | undefined;
+  /** Rises with every play and pause, so that a clip that was slow to come is not played after all. */
+  #turn = 0;
 
-  useEffect(() => {
-    if (!file) return undefined;
-    const url = URL.createObjectURL(file);
-    const gone = new AbortController();
-    const wave = WaveSurfer.create({
-      container: container.current as HTMLElement,
-      cspNonce: document.querySelector<HTMLElement>('[nonce]')?.nonce,
-      height: 88,
-      waveColor: '#8593a6',
-      progressColor: '#8593a6',
-      cursorColor: 'currentColor',
-      cursorWidth: 2,
-      barWidth: 2,
-      barGap: 1,
-      barRadius: 1,
-      url,
-      duration,
-      // A flat line until the real one is read, so that playing and zooming need not wait.
-      peaks: [[0]],
-    });
-    surfer.current = wave;
-    const follow = () => wave.getWidth() > 0 && setView(viewOf(wave, duration));
-    wave.on('scroll', follow);
-    wave.on('redraw', follow);
-    wave.on('timeupdate', setSeconds);
-    wave.on('play', () => setPlaying(true));
-    wave.on('pause', () => setPlaying(false));
-    wave.on('error', () => gone.signal.aborted || setProblem(cannotPlay));
-    import('./decode.js')
-      .then(({ peaksOf }) => peaksOf(file, duration, gone.signal, setProgress))
-      .then((peaks) => {
-        if (gone.signal.aborted) return;
-        wave.setOptions({ peaks: [peaks], duration });
-        // By itself it would go on drawing the old peaks.
-        return wave.getRenderer().render(wave.getDecodedData() as AudioBuffer);
-      })
-      .catch(({ message }: Error) => setProblem(`There is no waveform. ${message}`))
-      .finally(() => setProgress(1));
-    return () => {
-      gone.abort();
-      wave.destroy();
-      URL.revokeObjectURL(url);
-    };
-  }, [file, duration]);
+  constructor(
+    private readonly sound: Sound,
+    private readonly onChange: () => void,
+  ) {}
 
-  function zoom(factor: number): void {
-    const wave = surfer.current;
-    if (!wave?.getDecodedData()) return;
-    const { start, end } = viewOf(wave, duration);
-    const narrowest = Math.max(NARROWEST_VIEW_SECONDS, (duration * wave.getWidth()) / MAX_WAVEFORM_PIXELS);
-    const width = Math.max(narrowest, (end - start) / factor);
-    const cursor = wave.getCurrentTime();
-    const anchor = cursor >= start && cursor <= end ? cursor : (start + end) / 2;
-    wave.zoom(width >= duration - 0.01 ? 0 : wave.getWidth() / width);
-    if (width < duration) wave.setScrollTime(anchor - (width * (anchor - start)) / (end - start));
-    setView(viewOf(wave, duration));
+  async play({ start, end }: Span): Promise<void> {
+    this.pause();
+    const turn = this.#turn;
+    Object.assign(this, { seconds: start, playing: true, problem: undefined });
+    try {
+      const clip = await this.sound.clip({ start, end });
+      if (turn !== this.#turn) return;
+      if (clip.blob !== this.#clip?.blob) {
+        URL.revokeObjectURL(this.#audio.src);
+        this.#audio.src = URL.createObjectURL(clip.blob);
+      }
+      this.#clip = clip;
+      this.#audio.currentTime = Math.max(0, start - clip.start);
+      await this.#audio.play();
+      if (turn === this.#turn) this.#ticker = setInterval(() => this.#tick(clip, end), TICK_MILLISECONDS);
+    } catch (error) {
+      if (turn !== this.#turn) return;
+      this.problem = error instanceof DOMException ? CANNOT_PLAY : (error as Error).message;
+      this.pause();
+    }
   }
 
-  return {
-    ...{ container, view, seconds, playing, progress, problem, zoom },
-    play: (span) =>
-      void surfer.current
-        ?.play(span?.start, span?.end)
-        .catch(({ name }: Error) => name === 'AbortError' || setProblem(cannotPlay)),
-    pause: () => surfer.current?.pause(),
-    pan: (pixels) => surfer.current?.setScroll(surfer.current.getScroll() + pixels),
-  };
+  /** Pauses, or plays on from where it is. */
+  toggle(duration: number): void {
+    if (this.playing) this.pause();
+    else void this.play({ start: this.seconds < duration - END_SECONDS ? this.seconds : 0, end: duration });
+  }
+
+  seek(seconds: number, duration: number): void {
+    this.seconds = seconds;
+    if (this.playing) void this.play({ start: seconds, end: duration });
+    else this.onChange();
+  }
+
+  pause(): void {
+    this.#turn++;
+    clearInterval(this.#ticker);
+    this.#audio.pause();
+    this.playing = false;
+    this.onChange();
+  }
+
+  close(): void {
+    this.pause();
+    URL.revokeObjectURL(this.#audio.src);
+  }
+
+  #tick(clip: Clip, end: number): void {
+    const { currentTime, ended, paused } = this.#audio;
+    this.seconds = Math.min(clip.start + currentTime, end);
+    if (ended && clip.end < end) void this.play({ start: clip.end, end });
+    else if (ended || paused || this.seconds >= end) this.pause();
+    else this.onChange();
+  }
 }
 
-function viewOf(wave: WaveSurfer, duration: number): Span {
-  const secondsPerPixel = duration / wave.getWrapper().clientWidth;
-  return { start: wave.getScroll() * secondsPerPixel, end: (wave.getScroll() + wave.getWidth()) * secondsPerPixel };
+/** The player of a sound, if there is one. The space bar stops it, wherever the focus is but in a field. */
+export function usePlayer(sound: Sound | undefined): Player | undefined {
+  const [, redraw] = useState({});
+  const player = useMemo(() => sound && new Player(sound, () => redraw({})), [sound]);
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent): void {
+      const isInField = (event.target as Element).matches('input:not([type=range]), select');
+      if (event.key !== ' ' || !player?.playing || isInField) return;
+      event.preventDefault();
+      player.pause();
+    }
+    addEventListener('keydown', onKeyDown, { capture: true });
+    return () => {
+      removeEventListener('keydown', onKeyDown, { capture: true });
+      player?.close();
+    };
+  }, [player]);
+  return player;
 }

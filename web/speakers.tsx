@@ -2,48 +2,39 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { EnrolledSpeaker } from '../src/client/index.js';
 import { useAttempts } from './attempts.js';
-import { FileButton, Problem } from './controls.js';
-import { enrolVoice, useService } from './service.js';
+import { enrolVoice } from './choices.js';
+import { FileButton, Problem, Reconnecting } from './controls.js';
+import { GroupField } from './options.js';
+import { patiently } from './patience.js';
+import { useService } from './service.js';
 
-export function Speakers(): JSX.Element {
+export function Speakers({ isShown }: { isShown: boolean }): JSX.Element {
   const service = useService();
-  const { api, choices, choose } = service;
-  const { group } = choices;
+  const { group } = service.choices;
   const { problem, busy, attempt } = useAttempts();
-  const [speakers, setSpeakers] = useState<EnrolledSpeaker[]>();
   const [name, setName] = useState('');
-  const reload = async () => setSpeakers(await api.listSpeakers(group));
-
-  useEffect(() => {
-    setSpeakers(undefined);
-    void attempt(reload);
-  }, [group]);
+  const [lastChange, setLastChange] = useState<{ text: string }>();
 
   async function enrol(file: File): Promise<void> {
-    await enrolVoice(service, name.trim(), file);
-    setName('');
-    await reload();
+    const stored = await enrolVoice(service, name.trim(), file);
+    setName((typed) => (typed === name ? '' : typed));
+    setLastChange({ text: `${stored} is enrolled in the group ${group}.` });
   }
 
   async function erase(speaker: string): Promise<void> {
-    if (confirm(`Erase the voiceprint of ${speaker}?`)) await api.eraseSpeaker(group, speaker).then(reload);
+    if (!confirm(`Erase the voiceprint of ${speaker} from the group ${group}?`)) return;
+    await service.api.eraseSpeaker(group, speaker);
+    setLastChange({ text: `${speaker} is erased from the group ${group}.` });
   }
 
   return (
-    <section class="card" aria-busy={busy}>
+    <section class="card" aria-label="Known speakers" aria-busy={busy}>
       <h2>Known speakers</h2>
       <p class="hint">
         Live sessions and files call the people in this group by name. Name a lane there, or enrol a recording here.
       </p>
       <div class="row fields">
-        <label>
-          Group
-          <input
-            maxLength={64}
-            defaultValue={group}
-            onChange={(event) => choose({ group: event.currentTarget.value.trim() || group })}
-          />
-        </label>
+        <GroupField />
         <label>
           New speaker's name
           <input maxLength={64} value={name} onInput={(event) => setName(event.currentTarget.value)} />
@@ -53,27 +44,60 @@ export function Speakers(): JSX.Element {
         </FileButton>
       </div>
       <Problem text={problem} />
+      {lastChange && !busy && !problem && (
+        <p class="hint" role="status">
+          {lastChange.text}
+        </p>
+      )}
+      {isShown && (
+        <Members key={group} {...{ group, lastChange }} onErase={(speaker) => attempt(() => erase(speaker))} />
+      )}
+    </section>
+  );
+}
+
+interface MembersProps {
+  group: string;
+  /** The list is fetched again when this is replaced. */
+  lastChange: object | undefined;
+  onErase(name: string): void;
+}
+
+/** Each group gets a list of its own, so an answer that comes late cannot land under another group. */
+function Members({ group, lastChange, onErase }: MembersProps): JSX.Element {
+  const { api } = useService();
+  const { problem, attempt } = useAttempts();
+  const [speakers, setSpeakers] = useState<EnrolledSpeaker[]>();
+  const [isAway, setIsAway] = useState(false);
+  useEffect(() => {
+    const outdated = new AbortController();
+    void attempt(async () => {
+      const found = await patiently(() => api.listSpeakers(group), outdated.signal, setIsAway);
+      if (!outdated.signal.aborted) setSpeakers(found);
+    });
+    return () => outdated.abort();
+  }, [lastChange]);
+  return (
+    <>
+      <Problem text={problem} />
+      <Reconnecting when={isAway} />
       <ul class="list">
         {speakers?.length === 0 && <li class="hint">Nobody is enrolled in this group yet.</li>}
-        {speakers?.map((speaker) => (
-          <li key={speaker.name}>
+        {speakers?.map(({ name, seconds, enrolled_at }) => (
+          <li key={name}>
             <div>
-              <h3>{speaker.name}</h3>
+              <h3>{name}</h3>
               <p class="hint">
-                {Math.round(speaker.seconds)} s of speech · enrolled{' '}
-                {new Date(speaker.enrolled_at).toLocaleDateString(undefined, { dateStyle: 'medium' })}
+                {Math.round(seconds)} s of speech · enrolled{' '}
+                {new Date(enrolled_at).toLocaleDateString(undefined, { dateStyle: 'medium' })}
               </p>
             </div>
-            <button
-              type="button"
-              aria-label={`Erase ${speaker.name}`}
-              onClick={() => attempt(() => erase(speaker.name))}
-            >
+            <button type="button" aria-label={`Erase ${name}`} onClick={() => onErase(name)}>
               Erase
             </button>
           </li>
         ))}
       </ul>
-    </section>
+    </>
   );
 }

@@ -1,70 +1,74 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import type { Speaker } from '../src/client/index.js';
+import { type Result, type TimedWord, utterancesOf } from '../src/client/index.js';
 import { clock } from '../src/timeline/clock.js';
-import type { Span } from '../src/timeline/segment.js';
+import { passagesOf } from '../src/timeline/transcript/passages.js';
+import { readJsonTranscript } from '../src/timeline/transcript/read-json.js';
 import { useAttempts } from './attempts.js';
 import { FileButton, Problem } from './controls.js';
 import { Downloads, saveFile } from './downloads.js';
-import { speakerName, withoutExtension } from './format.js';
-import { colourClass } from './lanes.js';
-import { useService } from './service.js';
+import { shownTranscriptCard, useDrops } from './drops.js';
+import { withoutExtension } from './format.js';
+import { useLooks } from './lanes.js';
+import type { Player } from './player.js';
+import type { Stored } from './stored.js';
 
 const formatNames = { text: 'Text', vtt: 'VTT', srt: 'SRT', json: 'JSON' };
 
-interface Turn extends Span {
-  speaker: string | null;
-  text: string;
-}
-
 interface TranscriptProps {
-  job: string;
-  speakers: readonly Speaker[];
-  onPlay?: (span: Span) => void;
+  stored: Stored;
+  result: Result;
+  player: Player | undefined;
 }
 
-export function Transcript({ job, speakers, onPlay }: TranscriptProps): JSX.Element {
-  const { api } = useService();
+/** Who said what: the words of a transcript that the user adds, or else the result's own. */
+export function Transcript({ stored, result, player }: TranscriptProps): JSX.Element {
   const { problem, busy, attempt } = useAttempts();
-  const [transcript, setTranscript] = useState<{ file: File; turns: Turn[] }>();
-  const play = useRef(onPlay);
-  play.current = onPlay;
+  const [added, setAdded] = useState<{ file: File; words: TimedWord[] }>();
+  const card = useRef<HTMLElement>(null);
+  const looks = useLooks(result);
+  const isOver = useDrops(({ transcripts }) => {
+    if (transcripts.length > 0 && card.current === shownTranscriptCard()) void attempt(() => add(...transcripts));
+  });
 
-  async function add(file: File): Promise<void> {
-    // As subtitles, a transcript of any shape is cut wherever the speaker changes; as JSON, those cues are easy to read.
-    const subtitles = await api.labelTranscript(job, file, 'vtt');
-    const { segments }: { segments: Turn[] } = JSON.parse(await api.labelTranscript(job, subtitles, 'json'));
-    setTranscript({ file, turns: joinTurns(segments) });
+  async function add(...[file, another]: File[]): Promise<void> {
+    if (another) throw new Error('A recording takes one transcript. Drop just that one.');
+    // The service checks its times against the recording, and turns subtitles into JSON.
+    const transcript = readJsonTranscript(await stored.label(file, 'json'));
+    setAdded({ file, words: passagesOf(transcript).flatMap(({ words }) => words) });
   }
 
   async function download(file: File, format: keyof typeof formatNames): Promise<void> {
     const name = `${withoutExtension(file.name)}.speakers.${format === 'text' ? 'txt' : format}`;
-    saveFile(name, await api.labelTranscript(job, file, format));
+    saveFile(name, await stored.label(file, format));
   }
 
   // Thousands of turns must not be laid out again at each step of the playhead.
-  const list = useMemo(
+  const turns = useMemo(
     () =>
-      transcript?.turns.map((turn, index) => (
-        <li key={index} class={colourClass(speakers, turn.speaker)}>
-          <h3>{speakerName(speakers.find(({ id }) => id === turn.speaker) ?? { id: 'Unknown' })}</h3>
-          <button
-            type="button"
-            class="quiet"
-            aria-label={`Play from ${clock(turn.start)}`}
-            disabled={!play.current}
-            onClick={() => play.current?.(turn)}
-          >
-            {clock(turn.start)}
-          </button>
-          <p>{turn.text}</p>
-        </li>
-      )),
-    [transcript, speakers],
+      (added ? utterancesOf(added.words, result) : result.utterances)?.map((turn, index) => {
+        const look = looks.get(turn.speaker ?? '');
+        return (
+          <li key={index} class={look?.colour}>
+            <h3>{look?.name ?? 'Unknown'}</h3>
+            <button
+              type="button"
+              class="quiet"
+              aria-label={`Play from ${clock(turn.start)}`}
+              disabled={!player}
+              onClick={() => player?.play(turn)}
+            >
+              {clock(turn.start)}
+            </button>
+            <p dir="auto">{turn.text}</p>
+          </li>
+        );
+      }),
+    [added, result, player],
   );
 
   return (
-    <div class="card">
+    <section ref={card} class={`card transcript ${isOver ? 'over' : ''}`} aria-label="Transcript">
       <div class="row status">
         <h2>Transcript</h2>
         <FileButton disabled={busy} onFile={(file) => attempt(() => add(file))}>
@@ -72,29 +76,16 @@ export function Transcript({ job, speakers, onPlay }: TranscriptProps): JSX.Elem
         </FileButton>
       </div>
       <Problem text={problem} />
-      {transcript ? (
-        <>
-          <ol class="turns">{list}</ol>
-          <Downloads
-            title="Download with speakers"
-            formats={formatNames}
-            busy={busy}
-            onChoose={(format) => attempt(() => download(transcript.file, format))}
-          />
-        </>
-      ) : (
-        <p class="hint">Add SRT, WebVTT or Whisper's JSON to read it by speaker.</p>
+      {!turns && <p class="hint">Drop SRT, WebVTT or a recogniser's JSON here to read it by speaker.</p>}
+      {turns && (turns.length > 0 ? <ol class="turns">{turns}</ol> : <p class="hint">It has no words.</p>)}
+      {added && (
+        <Downloads
+          title="Download with speakers"
+          formats={formatNames}
+          busy={busy}
+          onChoose={(format) => attempt(() => download(added.file, format))}
+        />
       )}
-    </div>
+    </section>
   );
-}
-
-function joinTurns(cues: readonly Turn[]): Turn[] {
-  const turns: Turn[] = [];
-  for (const cue of cues) {
-    const last = turns.at(-1);
-    if (last?.speaker === cue.speaker) Object.assign(last, { end: cue.end, text: `${last.text} ${cue.text}` });
-    else turns.push({ ...cue });
-  }
-  return turns;
 }

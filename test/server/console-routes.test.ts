@@ -2,13 +2,12 @@ import request from 'supertest';
 import { expect, test } from 'vitest';
 import { startService } from '../support/service.js';
 
-test('serves the pages without a key, each under a policy with a nonce of its own', async () => {
+test("serves the pages without a key, under a policy that allows only the service's own files", async () => {
   const { url } = await startService({ api_keys: 'a-long-enough-key-for-a-test' });
   const [page, reference] = [await request(url).get('/').expect(200), await request(url).get('/docs').expect(200)];
   const policy = page.headers['content-security-policy'];
-  expect(policy).toMatch(/^default-src 'none'; script-src 'self';/);
-  expect(policy).toContain(`'nonce-${page.text.match(/nonce="(.*?)"/)[1]}'`);
-  expect(reference.headers['content-security-policy']).not.toBe(policy);
+  expect(policy).toMatch(/^default-src 'none'; script-src 'self'; style-src 'self';/);
+  expect(reference.headers['content-security-policy']).toBe(policy);
   await request(url)
     .get('/assets/main.js')
     .expect(200)

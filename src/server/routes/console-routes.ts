@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import send from '@fastify/send';
@@ -25,12 +24,10 @@ export function addConsoleRoutes(app: FastifyInstance): void {
 }
 
 async function sendPage(reply: FastifyReply, name: string): Promise<FastifyReply> {
-  // The waveform writes a style element of its own.
-  const nonce = randomBytes(16).toString('base64');
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
-    `style-src 'self' 'nonce-${nonce}'`,
+    "style-src 'self'",
     "connect-src 'self'",
     "img-src 'self' data:",
     "media-src 'self' blob:",
@@ -42,7 +39,7 @@ async function sendPage(reply: FastifyReply, name: string): Promise<FastifyReply
   return reply
     .headers({ 'content-security-policy': policy.join('; '), 'cache-control': 'no-store' })
     .type('text/html; charset=utf-8')
-    .send(page.replace('NONCE', nonce));
+    .send(page);
 }
 
 async function sendFile(request: FastifyRequest, reply: FastifyReply, root: URL, name: string): Promise<FastifyReply> {
