@@ -51,6 +51,7 @@ export const resultSchema = z.object({
   external_id: z.string().optional(),
   speakers: z.array(speakerSchema.extend(talkTimeShape)),
   segments: z.array(segmentSchema).describe('Speech only, sorted by start.'),
+  language: z.string().optional().describe('The language of the words, as the recogniser names it.'),
   utterances: z.array(utteranceSchema).optional().describe('Who said what, turn by turn, if the words are known.'),
   overlap_seconds: z.number(),
   silence_seconds: z.number(),
@@ -61,6 +62,10 @@ export const resultSchema = z.object({
   produced_by: z.object({
     version: z.string(),
     model: z.string().nullable().describe('null for a method that uses no pre-trained model.'),
+    networks: z
+      .object({ segmentation: z.string(), speaker: z.string().nullable() })
+      .optional()
+      .describe("Under preset=accurate, each pretrained network's name and the start of its file's SHA-256."),
     options: z.record(z.string(), z.unknown()),
   }),
 });

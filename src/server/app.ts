@@ -12,8 +12,10 @@ import { addUploads } from './http/uploads.js';
 import { Metrics } from './monitoring/metrics.js';
 import { buildNode } from './node.js';
 import { addConsoleRoutes } from './routes/console-routes.js';
+import { addDefaultsRoute } from './routes/defaults-route.js';
 import { addJobRoutes } from './routes/job-routes.js';
 import { addModelRoutes } from './routes/model-routes.js';
+import { addOpenAiRoute } from './routes/openai-route.js';
 import { addOpenApiRoute, addOperationsRoutes } from './routes/operations-routes.js';
 import { addSessionRoutes } from './routes/session-routes.js';
 import { addSpeakerRoutes } from './routes/speaker-routes.js';
@@ -26,6 +28,7 @@ import { addTwilioRoute } from './telephony/twilio-route.js';
 const GRACE_SECONDS = { lone: 5, cluster: 3600 };
 /** With the longest `latency`, this keeps the stored labels within 15 seconds of the clock. */
 const CHECKPOINT_SECONDS = 5;
+const JOB_URLS = ['/jobs', '/v1/audio/transcriptions'];
 
 declare module 'fastify' {
   interface FastifyInstance {
@@ -41,9 +44,10 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   const log = pino({ level: settings.log_level }, logStream);
   const metrics = new Metrics();
   const node = await buildNode('serve', settings, log, metrics);
-  const { app, access, store, resolver, tokens, jobs, health, nodeName } = node;
+  const { app, access, store, resolver, networks, tokens, jobs, health, nodeName } = node;
   const pool = new WorkerPool({
     onAudio: (seconds, lags) => metrics.countAudio(seconds, lags),
+    shareNetworks: () => networks.running?.share(),
     onDeath: (cause) => {
       metrics.workerDeaths.inc();
       log.error({ err: cause }, 'worker thread died');
@@ -54,6 +58,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     pool,
     store,
     resolver,
+    networks,
     node: nodeName,
     maxSessions: settings.max_sessions,
     idleSeconds: settings.idle_timeout,
@@ -70,9 +75,10 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   // For what a request waits for, which must not queue behind jobs.
   const runner = new TaskRunner(settings.workers, jobs.pacer);
   jobs.pacer.liveCores = () => sessions.capacity.load * settings.workers;
-  metrics.watchSessions({ sessions, pool });
+  metrics.watchSessions({ sessions, pool, networks });
 
   app.addHook('onReady', () => pool.start(settings.workers));
+  if (settings.preset === 'accurate') app.addHook('onReady', async () => void (await networks.start()));
   app.addHook('onReady', async () => sessions.start());
   app.decorate('drain', () => sessions.drain(settings.shutdown_grace ?? GRACE_SECONDS[nodeName ? 'cluster' : 'lone']));
   app.decorate('unstoredSessions', () => sessions.unstored);
@@ -90,13 +96,14 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   // Before the body is looked at, or a fault in it would hide that there is no such route.
   app.addHook('onRequest', async (request, reply) => request.is404 && handleNotFound(request, reply));
   app.addHook('onRequest', async ({ method, routeOptions }) => {
-    if (sessions.draining && method === 'POST' && routeOptions.url === '/jobs') throw sessions.refusal();
+    if (sessions.draining && method === 'POST' && JOB_URLS.includes(routeOptions.url ?? '')) throw sessions.refusal();
   });
   // After the sessions have finished, and so queued their webhooks.
   app.addHook('preClose', () => jobs.webhooks.settle());
   app.addHook('preClose', () => jobs.close());
   await addUploads(app);
   addJobRoutes(app, services);
+  addOpenAiRoute(app, services);
   addSessionRoutes(app, services);
   addTwilioRoute(app, services);
   addModelRoutes(app, services);
@@ -105,6 +112,7 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   const noWorkers: Fault = { code: 'no_workers', message: 'No worker thread is running.' };
   const refusal = () => sessions.refusal() ?? (pool.running.length > 0 ? undefined : noWorkers);
   addOperationsRoutes(app, { metrics, health, refusal });
+  addDefaultsRoute(app, settings);
   addOpenApiRoute(app);
   addConsoleRoutes(app);
   return app;

@@ -41,7 +41,7 @@ export class Pool {
     return this;
   }
 
-  /** Adds the embedding at `offset`, or with a `sign` of −1 takes it away. */
+  /** Adds the embedding at `offset`, `sign` times: −1 takes it away. */
   add(embeddings: Float32Array | Float64Array, offset: number, weight: number, sign = 1): void {
     const { sum } = this;
     for (let d = 0; d < sum.length; d++) sum[d] += sign * embeddings[offset + d];
@@ -103,7 +103,14 @@ interface Weights {
  * About the cosine that two clusters would have with endless speech from each, which is near 1 for one person. Where both
  * have been probed, the large speaker model has most of the say. `penalty` is taken from our own embedding's part.
  */
-export function similarityOf(a: Weights, b: Weights, cosine: number, probedCosine: number, settings: Settings, penalty = 0): number {
+export function similarityOf(
+  a: Weights,
+  b: Weights,
+  cosine: number,
+  probedCosine: number,
+  settings: Settings,
+  penalty = 0,
+): number {
   const { halfKnownWhenPicked, probeHalfKnown, probeShare, probeBias } = settings;
   const raised = (weight: number, halfKnown: number): number => shortfall(Math.max(SPENT_WEIGHT, weight), halfKnown);
   const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked) - penalty;

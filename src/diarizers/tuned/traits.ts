@@ -26,7 +26,8 @@ export class TraitReader {
     const name = this.#recognise(speaker);
     return {
       ...(name && { name }),
-      ...(this.maleness && { gender: dot(speaker.centroid, this.maleness) > 0 ? 'male' : 'female' }),
+      ...(this.maleness &&
+        speaker.weight > 0 && { gender: dot(speaker.centroid, this.maleness) > 0 ? 'male' : 'female' }),
     };
   }
 
@@ -37,7 +38,8 @@ export class TraitReader {
       const message = `Enrolling takes ${this.settings.voiceprintWeight} s of clear speech, and there are ${(Math.floor(10 * heard) / 10).toFixed(1)} s.`;
       throw new WhospokeError('too_little_speech', message);
     }
-    const voiceprint = { direction: voice.centroid.slice(), seconds: speaker.weight };
+    const own = { direction: speaker.centroid.slice(), seconds: speaker.weight };
+    const voiceprint = this.byProbes ? { ...own, direction: voice.centroid.slice(), own } : own;
     this.#known.set(name, voiceprint);
     this.#named.set(speaker, name);
     return voiceprint;
