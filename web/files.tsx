@@ -80,7 +80,6 @@ export function Files({ isShown }: { isShown: boolean }): JSX.Element {
       )}
       {opened?.result ? (
         <>
-          <Problem text={opened.error && `The speakers were found, but not the words. ${opened.error.message}`} />
           <Notice text={own?.notice} />
           <Recording
             key={opened.id}

@@ -22,6 +22,7 @@ import { Tape } from './tape.js';
 const BREATH_SECONDS = 0.5;
 /** With no labels for this long, the last ones no longer say who is speaking now. */
 const STALE_MILLISECONDS = 3000;
+const REDRAW_MILLISECONDS = 500;
 const NO_WEBSOCKET =
   'The service is running, but a live connection to it cannot be opened. A proxy in between may not pass WebSockets on.';
 
@@ -100,6 +101,8 @@ export class LiveSession {
   async #run(): Promise<void> {
     // Stop may be pressed during any of these waits. What arrives after it is closed below.
     const isStopped = () => this.stage === 'over';
+    // A connection that is lost or quiet sends nothing that would redraw the page.
+    const ticker = setInterval(this.onChange, REDRAW_MILLISECONDS);
     try {
       const source = await (this.input === 'microphone' ? microphoneSource() : sampleSource());
       this.source = source;
@@ -116,6 +119,7 @@ export class LiveSession {
     } catch (error) {
       if (!isStopped()) this.problem = problemOf(error, this.service);
     } finally {
+      clearInterval(ticker);
       this.abandon();
     }
   }

@@ -11,7 +11,6 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
   shutting_down: 'The service is shutting down.',
   erased: 'The session was erased from the service.',
   idle_timeout: 'The service ended the session because no sound reached it.',
-  too_long: 'It is longer than this service allows.',
   http_error: 'Something between you and the service, such as a proxy, refused the request.',
   not_found: 'The service no longer has that. It may have expired or been erased.',
   no_result: 'The service has no labels for that.',
@@ -34,6 +33,8 @@ export function explain(error: unknown): string {
     MESSAGES[error.code] ??
     error.message
       .replace(/^Option (\w+)/, (whole, option) => CONTROLS[option] ?? whole)
+      .replace(/^The server ended the session .*\(too_long\)/, 'The session has lasted as long as this service allows')
+      .replace(/^The server ended the session .*\)/, 'The service ended the session early')
       .replace(/^The upload/, 'The file')
       .replace(/\b(\d{6,}) bytes/, (_, bytes) => `${Math.round(bytes / 1e5) / 10} MB`)
       .replace(/ (GET|POST) \/[^.]*\./, '')

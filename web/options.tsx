@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { modelOf, presetOf, usableModels } from './choices.js';
 import { useService } from './service.js';
 
-const PRESETS = { tuned: 'Fast', accurate: 'Accurate', paper: 'As published' };
+const PRESETS = { tuned: 'Tuned', accurate: 'Accurate', paper: 'Paper' };
 
 type Changed = { currentTarget: HTMLInputElement | HTMLSelectElement };
 

@@ -1,5 +1,6 @@
 import {
   ADTS,
+  ALL_FORMATS,
   BlobSource,
   BufferTarget,
   EncodedAudioPacketSource,
@@ -36,13 +37,14 @@ export interface Sound {
 }
 
 export function soundOfFile(file: File): Sound {
-  // These two formats have no index. A browser seeks in them by guessing from the bitrate, and lands seconds away.
-  const unindexed = new Input({ source: new BlobSource(file), formats: [MP3, ADTS] });
+  const input = new Input({ source: new BlobSource(file), formats: ALL_FORMATS });
   return {
     file,
     keptFrom: 0,
     async clip(span) {
-      const track = await unindexed.getPrimaryAudioTrack().catch(() => undefined);
+      const format = await input.getFormat().catch(() => undefined);
+      // These two have no index. A browser seeks in them by guessing from the bitrate, and lands seconds away.
+      const track = (format === MP3 || format === ADTS) && (await input.getPrimaryAudioTrack());
       return track ? indexedClip(track, span) : { blob: file, start: 0, end: Infinity };
     },
     excerpt: (spans) => excerptOf(file, spans),

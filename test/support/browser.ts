@@ -8,7 +8,7 @@ import { needs } from './needs.js';
 import { samplePath } from './sample.js';
 
 /** A name for this machine that the browser does not trust as it trusts localhost. */
-export const UNTRUSTED_HOST = 'console.test';
+export const UNTRUSTED_HOST = 'another-machine';
 /** Jobs run at the lowest priority, behind the other test files. */
 const PATIENCE_MILLISECONDS = 120_000;
 
@@ -35,7 +35,7 @@ export function inChromium(title, tests) {
 /** A page whose test fails if it throws, breaks its Content-Security-Policy or asks another host for anything. */
 export async function openPage(url, settings = {}) {
   const page = await browser.newPage(settings);
-  page.setDefaultTimeout(Number(process.env.PATIENCE ?? PATIENCE_MILLISECONDS));
+  page.setDefaultTimeout(PATIENCE_MILLISECONDS);
   const faults = [];
   page.on('pageerror', ({ message }) => faults.push(message));
   page.on('console', (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
@@ -57,8 +57,7 @@ export const track = (page, name) => region(page, name).getByRole('button', { na
 export const field = (page, name) => page.getByLabel(name).filter({ visible: true });
 export const alert = (page) => page.getByRole('alert').textContent();
 export const goTo = (page, name) => page.getByRole('link', { name }).click();
-export const eventually = (read) =>
-  expect.poll(read, { timeout: Number(process.env.PATIENCE ?? PATIENCE_MILLISECONDS) });
+export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MILLISECONDS });
 
 export async function choose(page, title, name, content) {
   const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(page, title).click()]);
@@ -145,7 +144,7 @@ export async function startLink(url) {
 export async function listen(page) {
   await page.evaluate(() => {
     const context = new AudioContext({ sampleRate: 16000 });
-    const recorder = context.createScriptProcessor(4096, 1, 1);
+    const recorder = context.createScriptProcessor(16384, 1, 1);
     recorder.onaudioprocess = ({ inputBuffer }) => window.heard?.push(...inputBuffer.getChannelData(0));
     recorder.connect(context.destination);
     const tapped = new WeakSet();

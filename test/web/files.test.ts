@@ -20,6 +20,7 @@ import {
   startLink,
 } from '../support/browser.js';
 import { needs } from '../support/needs.js';
+import { refusal, startRecogniser, transcriptOf } from '../support/recogniser.js';
 import { made } from '../support/recordings.js';
 import { samplePath, samplePcm, sampleWav, startService } from '../support/service.js';
 import { chunk, formatChunk, riff } from '../support/wav.js';
@@ -164,11 +165,24 @@ inChromium('the Files page', () => {
     await field(page, 'Speakers').fill('14');
     await choose(page, 'Choose recordings', 'b.wav', shortWav);
     expect((await downloadResult(page)).produced_by.options).toMatchObject({ preset: 'tuned', speakers: 14 });
-    await field(page, 'Preset').selectOption('As published');
+    await field(page, 'Preset').selectOption('Paper');
     await choose(page, 'Choose recordings', 'c.wav', shortWav);
     await page.getByRole('heading', { name: /^c.wav \d/ }).waitFor();
     expect((await downloadResult(page)).produced_by.options.preset).toBe('paper');
     expect(await field(page, 'Transcribe').count()).toBe(0);
+  });
+
+  test('transcribes where the service has a recogniser, and keeps the speakers if that fails', async () => {
+    const { asr_url, requests } = await startRecogniser(({ wav }, index) => (index ? refusal(400) : transcriptOf(wav)));
+    const page = await openPage(`${(await startService({ asr_url })).url}/#files`);
+    await field(page, 'Transcribe').check();
+    await field(page, 'Language').fill('en');
+    await choose(page, 'Choose recordings', 'a.wav', shortWav);
+    expect(await region(page, 'Transcript').getByRole('listitem').first().textContent()).toMatch(/^s0010:00w0 w1/);
+    expect(requests[0].form.get('language')).toBe('en');
+    await choose(page, 'Choose recordings', 'b.wav', shortWav);
+    expect(await alert(page)).toMatch(/^The recogniser answered 400/);
+    await region(page, 's001').waitFor();
   });
 
   test.runIf(needs('ffmpeg'))("keeps the sides of a call apart, and shows a result's warnings", async () => {

@@ -16,7 +16,10 @@ import {
   region,
   startLink,
 } from '../support/browser.js';
+import { modelDir, pretrainedSettings } from '../support/pretrained.js';
 import { sampleWav, startService } from '../support/service.js';
+import { sampleAudio } from '../support/tiny-speaker-model.js';
+import { wavFile } from '../support/wav.js';
 
 const [KEY, OTHER_KEY] = ['a-long-enough-key-for-a-test', 'the-key-of-another-owner-here'];
 const modelFile = readFileSync(new URL('../../models/tuned.whospoke', import.meta.url));
@@ -105,9 +108,26 @@ inChromium('keys, groups and models', () => {
     expect((await api.listModels()).filter(({ built_in }) => !built_in)).toEqual([]);
   });
 
+  test.runIf(modelDir)(
+    "starts from the service's preset, and runs accurate with a group that was enrolled for tuned",
+    async () => {
+      const { url } = await startService({
+        preset: 'accurate',
+        model_dir: modelDir,
+        speaker_model: pretrainedSettings().speakerModel,
+      });
+      await new Api(url).enrolSpeaker('console', 'Ada', sampleWav, { preset: 'tuned' });
+      const page = await openPage(`${url}/#files`);
+      expect(await field(page, 'Preset').inputValue()).toBe('accurate');
+      await choose(page, 'Choose recordings', 'a.wav', wavFile(sampleAudio(0, 6)));
+      expect((await downloadResult(page)).produced_by.options.preset).toBe('accurate');
+      await page.getByText('Nobody is named').waitFor();
+    },
+  );
+
   test('/docs shows the reference without a key', async () => {
     const page = await openPage(`${(await startService({ api_keys: KEY })).url}/docs`);
-    await page.getByText('Diarize a recording').click();
+    await page.getByText('Diarize a recording', { exact: true }).click();
     await page.getByText('Seconds to wait for the job').waitFor();
   });
 });

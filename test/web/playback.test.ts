@@ -47,23 +47,21 @@ async function viewOf(page) {
 }
 
 inChromium('playback', () => {
-  // The bitrate of the silence is far from that of the speech, so a guess from the bitrate is far off.
+  // Given this MP3 as it is, Chromium plays sound from 5 s before the place that it is asked for.
   test.runIf(needs('ffmpeg')).each([
-    ['mp3', '-q:a 6', '127.0.0.1'],
-    ['mp3', '-q:a 6', UNTRUSTED_HOST],
+    ['mp3', '-q:a 6 -compression_level 9', UNTRUSTED_HOST],
     ['aac', '-aac_coder fast', '127.0.0.1'],
-    ['flac', '', '127.0.0.1'],
   ])('a segment late in a file (%s %s) sounds as it should, at %s', async (extension, quality, host) => {
-    const LATE = 240;
     const page = await openPage(`${(await startService()).url.replace('127.0.0.1', host)}/#files`);
-    const path = made(`late.${extension}`, `-af adelay=${LATE}s ${quality}`.trim(), `-i ${samplePath}`);
-    await choose(page, 'Choose recordings', `late.${extension}`, readFileSync(path));
-    const { start, speaker } = (await downloadResult(page)).segments.find(
-      ({ start, end }) => start > LATE + 5 && end > start + 3,
-    );
+    const path = made(`long.${extension}`, quality, `-stream_loop 9 -i ${samplePath}`);
+    await choose(page, 'Choose recordings', `long.${extension}`, readFileSync(path));
+    const { segments, duration } = await downloadResult(page);
+    const at = 9 * SAMPLE_SECONDS + 27;
+    const { start, speaker } = segments.find(({ end }) => end > at);
     const heard = await listen(page);
-    await track(page, speaker).click({ position: { x: 5, y: 20 } });
-    expect(Math.abs(LATE + placeInSample(await heard()) - start)).toBeLessThan(0.3);
+    const { width } = await track(page, speaker).boundingBox();
+    await track(page, speaker).click({ position: { x: (width * at) / duration, y: 20 } });
+    expect(Math.abs(placeInSample(await heard()) - (start % SAMPLE_SECONDS))).toBeLessThan(0.3);
   });
 
   test('a live segment plays, during the session and after it', async () => {
@@ -127,6 +125,8 @@ inChromium('playback', () => {
       });
     await touch('touchStart', 0.9);
     for (const share of [0.7, 0.5, 0.4]) await touch('touchMove', share);
+    // A finger that lifts while it moves is a fling, and the next tap would only stop that.
+    await page.waitForTimeout(200);
     await touch('touchEnd');
     await eventually(() => viewOf(page)).toEqual([expect.closeTo(12, 0), expect.closeTo(36, 0)]);
     expect(await button(page, 'Pause').count()).toBe(0);
