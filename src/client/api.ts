@@ -1,4 +1,5 @@
 import { WhospokeError } from '../errors.js';
+import type { Defaults } from '../protocol/defaults.js';
 import type { EditStep } from '../protocol/edits.js';
 import type { Job, JobFilter } from '../protocol/jobs.js';
 import type { ModelInfo } from '../protocol/models.js';
@@ -145,6 +146,11 @@ export class Api {
   /** The steps that can be undone, oldest first. */
   async listEdits(of: ResultOf): Promise<EditStep[]> {
     return (await this.#http.json<{ steps: EditStep[] }>('GET', [...resultPath(of), 'edits'])).steps;
+  }
+
+  /** The server's default preset, and whether it can transcribe. */
+  getDefaults(): Promise<Defaults> {
+    return this.#http.json('GET', ['defaults']);
   }
 
   async listModels(): Promise<ModelInfo[]> {

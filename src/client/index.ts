@@ -1,4 +1,5 @@
 export { type ErrorCode, WhospokeError } from '../errors.js';
+export type { Defaults } from '../protocol/defaults.js';
 export type { EditStep } from '../protocol/edits.js';
 export type { PhaseEvent, SegmentsEvent, SpeakerEvent } from '../protocol/events.js';
 export type { Job } from '../protocol/jobs.js';

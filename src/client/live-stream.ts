@@ -55,6 +55,11 @@ export class LiveStream implements AsyncIterable<ServerMessage> {
     });
   }
 
+  /** Whether the connection is lost and being replaced. Audio that is sent meanwhile is kept. */
+  get isReconnecting(): boolean {
+    return this.#socket.isReconnecting;
+  }
+
   /**
    * Sends bytes, cut anywhere, a MediaRecorder's Blob, or samples, which are converted to the stream's encoding. Await
    * it: it resolves once there is room for more. The buffer may be reused at once.

@@ -41,6 +41,10 @@ export class ResumingSocket {
     this.#socket = this.#connect();
   }
 
+  get isReconnecting(): boolean {
+    return this.#state === 'dialling' && this.#ready !== undefined;
+  }
+
   get isFull(): boolean {
     return this.#state === 'ready'
       ? this.#socket.bufferedAmount > MAX_UNSENT_BYTES

@@ -23,6 +23,7 @@ export const jobQuerySchema = z.strictObject({ ...submissionSchema.shape, ...fil
 export const jobFilterSchema = z.strictObject({
   status: statusSchema.optional().describe('Only jobs in this state.'),
   external_id: textField(256).optional().describe('Only jobs with this id of yours.'),
+  search: textField(256).optional().describe('Only jobs with this text in their file name, external id or id.'),
   limit: integerField(1, 1000).default(50).describe('The most jobs on a page.'),
   cursor: z
     .string({ error: 'must be given once' })

@@ -5,7 +5,7 @@ import { resultSchema } from './result.js';
 
 const statusSchema = choiceField(['live', 'disconnected', 'finished', 'failed']);
 
-export const sessionFilterSchema = jobFilterSchema.extend({
+export const sessionFilterSchema = jobFilterSchema.omit({ search: true }).extend({
   status: statusSchema.optional().describe('Only sessions in this state.'),
   external_id: textField(256).optional().describe('Only sessions with this id of yours.'),
   limit: jobFilterSchema.shape.limit.describe('The most sessions on a page.'),

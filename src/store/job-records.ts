@@ -6,7 +6,7 @@ import type { Result } from '../protocol/result.js';
 import { ExpiringRecords, webhookOf } from './expiring-records.js';
 import { jobForTurn, SPARE_TURNS } from './job-turns.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
-import { pageOf, passing } from './pages.js';
+import { containing, pageOf, passing } from './pages.js';
 import { claimPlaceInQueue } from './queue-limit.js';
 import { admitNames } from './result-names.js';
 import { packVoiceprints } from './results.js';
@@ -108,7 +108,8 @@ export class JobRecords extends ExpiringRecords {
   }
 
   async list(caller: Caller, filter: JobFilter): Promise<JobPage> {
-    const query = this.db.selectFrom('jobs').selectAll().where(passing(caller, filter));
+    const passed = this.db.selectFrom('jobs').selectAll().where(passing(caller, filter));
+    const query = filter.search ? passed.where(containing(filter.search)) : passed;
     const newestFirst = query.orderBy('created_at', 'desc').orderBy('id', 'desc');
     const rows = await newestFirst.limit(filter.limit + 1).execute();
     const { items: jobs, next_cursor } = pageOf(rows.map(toJob), filter.limit);

@@ -1,4 +1,4 @@
-import type { ExpressionBuilder } from 'kysely';
+import { type ExpressionBuilder, sql } from 'kysely';
 import type { JobFilter } from '../protocol/jobs.js';
 import type { SessionFilter } from '../protocol/sessions.js';
 import type { Caller } from './session-records.js';
@@ -18,6 +18,19 @@ export function passing({ owner, grant }: Caller, { status, external_id, cursor 
     const [time, id] = cursor.split('_');
     return matches.and(eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(time), id)));
   };
+}
+
+/** Jobs with the text in their file name or ids. Accents may be composed or not, as macOS leaves them in file names. */
+export function containing(text: string) {
+  // The names are stored as JSON.
+  const patternOf = (form: string) => `%${JSON.stringify(text.normalize(form)).slice(1, -1).replace(/[%_!]/g, '!$&')}%`;
+  const patterns = [...new Set(['NFC', 'NFD'].map(patternOf))];
+  return (eb: ExpressionBuilder<Tables, 'jobs'>) =>
+    eb.or(
+      (['filename_json', 'external_id_json', 'id'] as const).flatMap((column) =>
+        patterns.map((pattern) => sql<boolean>`lower(${eb.ref(column)}) like lower(${pattern}) escape '!'`),
+      ),
+    );
 }
 
 /** Cuts a page from items that are newest first. One item more than `limit` shows that another page follows. */

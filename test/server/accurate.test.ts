@@ -61,7 +61,7 @@ async function startHub(answer) {
 test('a server asks the hub only for accurate, and passes on its refusal to a job, a stream and its own start', async () => {
   const hub = await startHub((response) => response.writeHead(403).end());
   const { job, open, call } = await start(hub.settings, {});
-  expect((await call('GET /defaults')).body).toEqual({ preset: 'tuned' });
+  expect((await call('GET /defaults')).body).toEqual({ preset: 'tuned', can_transcribe: false });
   expect((await call('PUT /groups/team/speakers/Ada', solo)).body.speaker_model).toBe(null);
   expect((await job('', clip(2))).result.produced_by).not.toHaveProperty('networks');
   for (const name of ['model_dir', 'speaker_model'])
@@ -101,7 +101,7 @@ describe.runIf(modelDir)('with the networks', () => {
   test('a job, the command and the library agree, and the default preset yields to a paper model', async () => {
     const pretrained = pretrainedSettings();
     const { job, call } = await start({ preset: 'accurate' }, pretrained);
-    expect((await call('GET /defaults')).body).toEqual({ preset: 'accurate' });
+    expect((await call('GET /defaults')).body).toEqual({ preset: 'accurate', can_transcribe: false });
     const { result } = await job('');
     expect(result.produced_by).toMatchObject({
       model: 'tuned',

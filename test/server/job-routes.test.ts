@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
+import { Api } from '../../src/client/index.js';
 import { diarizeFile } from '../../src/diarizers/diarize-file.js';
 import { exportFormats, exportResult, exportTypes } from '../../src/timeline/export.js';
 import { labelTranscript } from '../../src/timeline/transcript/label.js';
@@ -169,6 +170,21 @@ test('pages hold every job once, newest first, and can be filtered', async () =>
   expect(times).toEqual(times.toSorted().reverse());
   expect((await call('GET /jobs?external_id=1')).body.jobs).toHaveLength(3);
   expect((await call('GET /jobs?status=failed')).body.jobs).toMatchObject([{ id: ids[0] }]);
+});
+
+test('a search finds part of a file name or an id, and takes its text as text', async () => {
+  const { url } = await start();
+  const api = new Api(url);
+  const names = ['Team 100%.wav', 'a_b!.wav', 'cafe\u0301 会议.wav'];
+  const jobs = [];
+  for (const name of names)
+    jobs.push(await api.createJob(new File([clip(1)], name), { external_id: `x${jobs.length}` }));
+  const wanted = { team: [0], '%': [0], _: [1], '!': [1], 'caf\u00e9 会': [2], X1: [1], [jobs[2].id]: [2], '\0': [] };
+  for (const [search, indices] of Object.entries(wanted)) {
+    const found = [];
+    for await (const { id } of api.listJobs({ search })) found.push(id);
+    expect(found, search).toEqual(indices.map((index) => jobs[index].id));
+  }
 });
 
 test('erasing leaves no trace in any file', async () => {

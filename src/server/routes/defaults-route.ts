@@ -1,13 +1,8 @@
-import { z } from 'zod';
-import { optionsSchema } from '../../protocol/options.js';
+import { defaultsSchema } from '../../protocol/defaults.js';
 import type { App } from '../http/route-types.js';
 import type { Settings } from '../settings/settings.js';
 
-const defaultsSchema = z
-  .object({ preset: optionsSchema.shape.preset.unwrap() })
-  .describe('What a request gets if it does not say.');
-
-export function addDefaultsRoute(app: App, { preset }: Settings): void {
+export function addDefaultsRoute(app: App, { preset, asr_url }: Settings): void {
   app.get(
     '/defaults',
     {
@@ -18,6 +13,6 @@ export function addDefaultsRoute(app: App, { preset }: Settings): void {
         response: { 200: defaultsSchema },
       },
     },
-    () => ({ preset }),
+    () => ({ preset, can_transcribe: Boolean(asr_url) }),
   );
 }
