@@ -145,6 +145,7 @@ export function addJobRoutes(app: App, services: Services): void {
 
   addResultRoutes(app, {
     kind: 'Job',
+    store,
     runner,
     limits,
     async find(request, id) {
