@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ErrorCode } from '../errors.js';
 import { choiceField, integerField, numberField, textField } from './fields.js';
 import { fileOptionsSchema } from './options.js';
+import { urlField, urlsField } from './recording-url.js';
 import { resultSchema } from './result.js';
 
 const statusSchema = choiceField(['queued', 'running', 'succeeded', 'failed', 'canceled']);
@@ -20,7 +21,14 @@ export const submissionSchema = z.object({
     .describe('Gets the finished job, signed as Standard Webhooks specifies.'),
 });
 
-export const jobQuerySchema = z.strictObject({ ...submissionSchema.shape, ...fileOptionsSchema.shape });
+export const jobQuerySchema = z.strictObject({
+  url: urlField.optional().describe('Where to download the recording from, in place of an upload.'),
+  ...submissionSchema.shape,
+  ...fileOptionsSchema.shape,
+});
+
+/** The JSON that takes the place of an upload. */
+export const jobBodySchema = jobQuerySchema.extend({ url: urlsField });
 
 export const jobFilterSchema = z.strictObject({
   status: statusSchema.optional().describe('Only jobs in this state.'),

@@ -7,6 +7,7 @@ import { noSuchJob } from '../../jobs/jobs.js';
 import { parseFields } from '../../protocol/fields.js';
 import {
   type Job,
+  jobBodySchema,
   jobFilterSchema,
   jobPageSchema,
   jobQuerySchema,
@@ -47,6 +48,7 @@ export function addJobRoutes(app: App, services: Services): void {
     {
       config: {
         tokens: true,
+        json: jobBodySchema,
         upload: 'Any audio or video file, or one for each participant. Options may also be fields of the form.',
       },
       schema: {
