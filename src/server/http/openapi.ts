@@ -1,14 +1,11 @@
 import swagger from '@fastify/swagger';
 import type { FastifyInstance, FastifySchema } from 'fastify';
-import { createJsonSchemaTransform } from 'fastify-type-provider-zod';
-import { z } from 'zod';
-import { jobSchema } from '../../protocol/jobs.js';
-import { clientMessageSchema, serverMessageSchema } from '../../protocol/messages.js';
-import { modelInfoSchema } from '../../protocol/models.js';
-import { resultSchema, segmentSchema } from '../../protocol/result.js';
-import { sessionInfoSchema } from '../../protocol/sessions.js';
 import { version } from '../../version.js';
-import { problemResponse, problemSchema } from './problems.js';
+import { type Document, forGenerators } from '../openapi/for-generators.js';
+import { withJsonSchemas } from '../openapi/json-schema.js';
+import { namedSchemas } from '../openapi/names.js';
+import { describeWebhooks } from '../openapi/webhooks.js';
+import { problemResponse } from './problems.js';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -17,52 +14,36 @@ declare module 'fastify' {
   }
 }
 
-const components = {
-  ClientMessage: clientMessageSchema,
-  ServerMessage: serverMessageSchema,
-  Segment: segmentSchema,
-  Result: resultSchema,
-  Job: jobSchema,
-  Session: sessionInfoSchema,
-  Model: modelInfoSchema,
-  Problem: problemSchema,
-};
+const description =
+  'Says who spoke when. Send only the options that you choose: the server fills in the defaults of the method that ' +
+  '`mode` and `preset` select, and refuses an option of another method. `GET /defaults` gives the defaults that the ' +
+  "server's operator chose.";
 
 /** Makes `app.swagger()` describe the routes that are added after this. */
 export async function addOpenApi(app: FastifyInstance): Promise<void> {
-  const registry = z.registry<{ id?: string }>();
-  for (const [id, schema] of Object.entries(components)) registry.add(schema, { id });
-  // As input, objects stay open to further fields, which is how a client should read them.
-  const { schemas } = z.toJSONSchema(registry, { io: 'input', uri: (id) => `#/components/schemas/${id}` });
-  const bare = Object.entries(schemas).map(([id, { $schema, $id, ...schema }]) => [id, schema]);
-  const toJsonSchemas = createJsonSchemaTransform({ schemaRegistry: registry });
   await app.register(swagger, {
     openapi: {
       openapi: '3.1.0',
-      info: { title: 'whospoke', description: 'Says who spoke when.', version, license: { name: 'MIT' } },
+      info: { title: 'whospoke', description, version, license: { name: 'MIT', identifier: 'MIT' } },
       components: {
-        schemas: Object.fromEntries(bare),
+        schemas: withJsonSchemas<object>(namedSchemas) as Record<string, object>,
         securitySchemes: {
           key: { type: 'http', scheme: 'bearer', description: 'A key or a token, if the server has keys.' },
         },
       },
       security: [{ key: [] }, {}],
+      webhooks: describeWebhooks(),
     },
     transform(route) {
       const { access, upload } = route.route.config ?? {};
       const refusal = access === 'public' ? {} : { default: problemResponse('Refused, or failed.') };
       const response = { ...(route.schema?.response as object), ...refusal };
-      const { schema, url } = toJsonSchemas({ ...route, schema: { ...route.schema, response } });
       const added: FastifySchema = {};
       if (access === 'public') added.security = [];
       if (upload) added.body = uploadBody(upload);
-      const query = route.schema?.querystring;
-      if (query instanceof z.ZodObject) {
-        // zod gives the default of a field that is read from text only on its output side, where it is never missing.
-        added.querystring = { ...z.toJSONSchema(query), required: z.toJSONSchema(query, { io: 'input' }).required };
-      }
-      return { schema: { ...schema, ...added }, url };
+      return { schema: withJsonSchemas({ ...route.schema, response, ...added }), url: route.url };
     },
+    transformObject: (made) => forGenerators(Reflect.get(made, 'openapiObject') as Document) as object,
   });
 }
 

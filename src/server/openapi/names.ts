@@ -1,0 +1,42 @@
+import { errorSchema, jobPageSchema, jobSchema } from '../../protocol/jobs.js';
+import { clientMessageSchema, serverMessageSchema } from '../../protocol/messages.js';
+import { modelInfoSchema } from '../../protocol/models.js';
+import { openAiErrorSchema, transcriptionSchema } from '../../protocol/openai.js';
+import { resultSchema, segmentSchema, utteranceSchema, warningSchema } from '../../protocol/result.js';
+import { sessionInfoSchema, sessionPageSchema } from '../../protocol/sessions.js';
+import { enrolledSpeakerSchema } from '../../protocol/speakers.js';
+import { tokenSchema } from '../../protocol/tokens.js';
+import { problemSchema } from '../http/problems.js';
+
+const [verbose, diarized, plain] = transcriptionSchema.options;
+
+/**
+ * The names of the classes in generated clients, so changing one breaks their users' code. An object that is not
+ * listed is named after the place where it stands: see `Components`.
+ */
+export const namedSchemas = {
+  Job: jobSchema,
+  JobPage: jobPageSchema,
+  Session: sessionInfoSchema,
+  SessionPage: sessionPageSchema,
+  WebhookDelivery: jobSchema.shape.webhook.unwrap(),
+  Failure: errorSchema,
+  Result: resultSchema.describe('Who spoke when.'),
+  ResultWarning: warningSchema,
+  Speaker: resultSchema.shape.speakers.element,
+  Segment: segmentSchema,
+  Utterance: utteranceSchema,
+  ClientMessage: clientMessageSchema,
+  ServerMessage: serverMessageSchema,
+  Model: modelInfoSchema,
+  ModelCard: modelInfoSchema.shape.card,
+  EnrolledSpeaker: enrolledSpeakerSchema,
+  Token: tokenSchema,
+  Problem: problemSchema,
+  Transcription: transcriptionSchema,
+  PlainTranscription: plain,
+  VerboseTranscription: verbose,
+  DiarizedTranscription: diarized,
+  OpenAiError: openAiErrorSchema,
+  OpenAiErrorDetail: openAiErrorSchema.shape.error,
+};
