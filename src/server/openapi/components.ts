@@ -9,8 +9,8 @@ export class Components {
   readonly #namesByShape = new Map<string, string>();
 
   constructor(named: Record<string, JsonSchema>) {
-    for (const [name, schema] of Object.entries(named)) this.#namesByShape.set(shapeOf(schema), name);
-    for (const [name, schema] of Object.entries(named)) this.#add(name, schema);
+    for (const [name, schema] of Object.entries(named)) this.#reserve(name, schema);
+    for (const name of Object.keys(named)) this.#finish(name);
   }
 
   /**
@@ -21,17 +21,23 @@ export class Components {
     if (!isClass(schema)) return this.#referInside(schema, name, owner);
     let known = this.#namesByShape.get(shapeOf(schema));
     if (!known) {
-      const taken = new Set(this.#namesByShape.values());
-      known = [name, owner + name].find((candidate) => !taken.has(candidate));
+      known = [name, owner + name].find((candidate) => !(candidate in this.schemas));
       if (!known) return schema;
-      this.#namesByShape.set(shapeOf(schema), known);
-      this.#add(known, schema);
+      this.#reserve(known, schema);
+      this.#finish(known);
     }
-    return { $ref: `#/components/schemas/${known}`, ...(schema.description && { description: schema.description }) };
+    const $ref = `#/components/schemas/${known}`;
+    const { description } = schema;
+    return description && description !== this.schemas[known].description ? { $ref, description } : { $ref };
   }
 
-  #add(name: string, schema: JsonSchema): void {
-    this.schemas[name] = this.#referInside(schema, name, name);
+  #reserve(name: string, schema: JsonSchema): void {
+    this.#namesByShape.set(shapeOf(schema), name);
+    this.schemas[name] = schema;
+  }
+
+  #finish(name: string): void {
+    this.schemas[name] = this.#referInside(this.schemas[name], name, name);
   }
 
   /** A field `words` holds `Word`s, and the `merge` among `Edit`s is a `MergeEdit`. */
@@ -44,7 +50,7 @@ export class Components {
     if (oneOf) {
       const tag = Object.keys(oneOf[0].properties ?? {}).find((key) => oneOf.every((member) => tagOf(member, key)));
       const tags = oneOf.map((member) => (tag && tagOf(member, tag)) ?? '');
-      // A `ServerMessage` is a `ReadyMessage`, but the client's `ack` has taken the name `AckMessage`.
+      // `ServerMessage` has a `ReadyMessage`, and a `ServerAckMessage`, since the client's `ack` is `AckMessage`.
       const [, prefix, noun] = /^(.*)([A-Z].*)$/.exec(name) ?? ['', '', name];
       const members = oneOf.map((member, i) => this.refer(member, pascalCase(tags[i]) + noun, prefix));
       const mapping = Object.fromEntries(members.map(({ $ref }, i) => [tags[i], $ref]));
