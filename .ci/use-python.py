@@ -148,7 +148,8 @@ class OpenApiGenerator(unittest.TestCase):
         self.assertEqual(jobs.get_job_result(job.id, format="rttm").count(b"SPEAKER "), len(job.result.segments))
         self.assertIn(b" --> ", jobs.get_job_result(job.id, format="srt"))
         self.assertEqual(json.loads(jobs.get_job_result(job.id))["duration"], job.result.duration)
-        self.assertIsInstance(api.ServerMessage.from_dict({"type": "draining", "seconds": 1}).actual_instance, api.DrainingMessage)
+        message = api.ServerMessage.from_dict({"type": "draining", "seconds": 1})
+        self.assertIsInstance(message.actual_instance, api.DrainingMessage)
 
 
 class VoiceAgents(unittest.IsolatedAsyncioTestCase):
@@ -203,8 +204,8 @@ class VoiceAgents(unittest.IsolatedAsyncioTestCase):
                     seconds += getattr(frame, "duration", 0)
                     if ends and seconds >= ends[0]:
                         ends.pop(0)
-                        words = [stt.SpeechData("en", "Some words.")]
-                        self._event_ch.send_nowait(stt.SpeechEvent(stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=words))
+                        kind, words = stt.SpeechEventType.FINAL_TRANSCRIPT, [stt.SpeechData("en", "Some words.")]
+                        self._event_ch.send_nowait(stt.SpeechEvent(kind, alternatives=words))
 
         class Recogniser(stt.STT):
             _recognize_impl = None

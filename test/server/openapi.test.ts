@@ -1,6 +1,8 @@
+import Fastify from 'fastify';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { streamQuerySchema } from '../../src/protocol/messages.js';
+import { addOpenApi } from '../../src/server/http/openapi.js';
 import { Components } from '../../src/server/openapi/components.js';
 import { jsonSchemaOf } from '../../src/server/openapi/json-schema.js';
 import { launchBrowser, openPage } from '../support/browser.js';
@@ -23,6 +25,7 @@ test('every object has a name (if not: list it in namedSchemas), and every refer
   const document = await readDocument();
   const { schemas } = document.components;
   expect(pathsOf(document, isUnnamed)).toEqual([]);
+  expect(pathsOf(document, (part) => part.in === 'query' && part.schema.anyOf)).toEqual([]);
   expect(pathsOf(document, ({ $ref }) => $ref && !schemas[$ref.replace('#/components/schemas/', '')])).toEqual([]);
   expect(Object.keys(schemas).filter((name) => !/^[A-Z][A-Za-z]+$/.test(name))).toEqual([]);
   expect(schemas.ResultMessage.properties.speakers.items).toEqual({ $ref: '#/components/schemas/Speaker' });
@@ -65,6 +68,30 @@ test('a default is told in words, since clients would send it to a method that r
 test('a pattern is left out where a client would refuse a good value by it', () => {
   const schemas = [z.string().regex(/^[a-z]+$/i), z.iso.datetime(), z.string().regex(/^[a-z]+$/)];
   expect(schemas.map((schema) => jsonSchemaOf(schema).pattern)).toEqual([undefined, undefined, '^[a-z]+$']);
+});
+
+test('a route may take JSON, JSON in place of a file, or a url in place of a file', async () => {
+  const app = Fastify().setValidatorCompiler(() => () => true);
+  await addOpenApi(app);
+  const json = z.object({ job: z.string() });
+  const querystring = z.object({ url: z.union([z.url(), z.array(z.url())]).optional() });
+  const add = (operationId, config, schema) =>
+    app.post(
+      `/${operationId}`,
+      { config: { access: 'public', ...config }, schema: { operationId, ...schema } },
+      () => '',
+    );
+  add('edit', { json });
+  add('enrol', { json, upload: 'A voice.' });
+  add('submit', { upload: 'A call.' }, { querystring });
+  await app.ready();
+  const [edit, enrol, submit] = Object.values(app.swagger().paths).map(({ post }) => post);
+  expect(edit.requestBody.content).toEqual({
+    'application/json': { schema: { $ref: '#/components/schemas/EditRequest' } },
+  });
+  expect(Object.keys(enrol.requestBody.content)).toEqual(['multipart/form-data', 'application/octet-stream']);
+  expect(enrol.requestBody).toMatchObject({ required: true, description: expect.stringContaining('`EditRequest`') });
+  expect([submit.requestBody.required, submit.parameters[0].schema.type]).toEqual([false, 'array']);
 });
 
 test('an object that is not listed is named after its place, and stays inline if those names are taken', () => {

@@ -1,5 +1,6 @@
 import swagger from '@fastify/swagger';
 import type { FastifyInstance, FastifySchema } from 'fastify';
+import { z } from 'zod';
 import { version } from '../../version.js';
 import { type Document, forGenerators } from '../openapi/for-generators.js';
 import { withJsonSchemas } from '../openapi/json-schema.js';
@@ -11,6 +12,8 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** Describes the file of a route that reads its body with `receiveUpload`. */
     upload?: string;
+    /** The schema of a body that the route reads as JSON. */
+    json?: z.ZodType;
   }
 }
 
@@ -35,20 +38,26 @@ export async function addOpenApi(app: FastifyInstance): Promise<void> {
       webhooks: describeWebhooks(),
     },
     transform(route) {
-      const { access, upload } = route.route.config ?? {};
+      const { access, upload, json } = route.route.config ?? {};
       const refusal = access === 'public' ? {} : { default: problemResponse('Refused, or failed.') };
       const response = { ...(route.schema?.response as object), ...refusal };
       const added: FastifySchema = {};
       if (access === 'public') added.security = [];
-      if (upload) added.body = uploadBody(upload);
+      const query = route.schema?.querystring;
+      const takesUrl = query instanceof z.ZodObject && 'url' in query.shape;
+      const content = {
+        ...(upload && uploadContent(upload, !takesUrl)),
+        ...(json && { 'application/json': { schema: json } }),
+      };
+      if (upload || json) added.body = { content };
       return { schema: withJsonSchemas({ ...route.schema, response, ...added }), url: route.url };
     },
     transformObject: (made) => forGenerators(Reflect.get(made, 'openapiObject') as Document) as object,
   });
 }
 
-function uploadBody(description: string): object {
+function uploadContent(description: string, isRequired: boolean): object {
   const file = { type: 'string', format: 'binary', minLength: 1, description };
-  const form = { type: 'object', properties: { file }, required: ['file'] };
-  return { content: { 'multipart/form-data': { schema: form }, 'application/octet-stream': { schema: file } } };
+  const form = { type: 'object', properties: { file }, ...(isRequired && { required: ['file'] }) };
+  return { 'multipart/form-data': { schema: form }, 'application/octet-stream': { schema: file } };
 }

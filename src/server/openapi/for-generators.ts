@@ -3,9 +3,16 @@ import type { JsonSchema } from './json-schema.js';
 
 type Content = Record<string, { schema: JsonSchema }>;
 
+interface RequestBody {
+  required: boolean;
+  description?: string;
+  content: Content;
+}
+
 interface Operation {
   operationId: string;
-  requestBody?: { content: Content };
+  parameters?: { schema: JsonSchema }[];
+  requestBody?: RequestBody;
   responses: Record<string, { description: string; content?: Content }>;
 }
 
@@ -15,6 +22,8 @@ export interface Document {
   webhooks: Record<string, Record<string, Operation>>;
 }
 
+const FORM_TYPE = 'multipart/form-data';
+const JSON_TYPE = 'application/json';
 const BYTES_TYPE = 'application/octet-stream';
 /** The media types that generated clients can read. */
 const READABLE_TYPE = /^text\/|[/+]json$/;
@@ -27,10 +36,10 @@ export function forGenerators(original: Document): Document {
   const document: Document = JSON.parse(JSON.stringify(original));
   const components = new Components(document.components.schemas);
   const operations = Object.values({ ...document.paths, ...document.webhooks }).flatMap((path) => Object.values(path));
-  for (const { operationId, requestBody, responses } of operations) {
+  for (const { operationId, parameters = [], requestBody, responses } of operations) {
     const name = pascalCase(operationId);
-    for (const [type, media] of Object.entries(requestBody?.content ?? {}))
-      media.schema = components.refer(media.schema, name + (type.endsWith('form-data') ? 'Form' : 'Request'));
+    for (const parameter of parameters) parameter.schema = withoutUnion(parameter.schema);
+    if (requestBody) adjustBody(requestBody, name, components);
     for (const [status, response] of Object.entries(responses)) {
       if (status in STATUS_SENTENCES) response.description = `${STATUS_SENTENCES[status]} ${response.description}`;
       for (const media of Object.values(response.content ?? {}))
@@ -40,6 +49,24 @@ export function forGenerators(original: Document): Document {
   }
   document.components.schemas = components.schemas;
   return document;
+}
+
+/** A generator makes a class of a union, and cannot put that in a query. There a list may have one item, and all is text. */
+function withoutUnion(schema: JsonSchema): JsonSchema {
+  return schema.anyOf ? (schema.anyOf.find(({ type }) => type === 'array') ?? { type: 'string' }) : schema;
+}
+
+function adjustBody(body: RequestBody, name: string, components: Components): void {
+  const { [FORM_TYPE]: form, [JSON_TYPE]: json } = body.content;
+  // @fastify/swagger requires every body.
+  if (form) body.required = Boolean(form.schema.required);
+  if (form) form.schema = components.refer(form.schema, `${name}Form`);
+  if (json) json.schema = components.refer(json.schema, `${name}Request`);
+  if (form && json) {
+    // OpenAPI Generator's clients prefer JSON wherever it is listed, and would then leave out the form's file.
+    delete body.content[JSON_TYPE];
+    body.description = `In place of a file, the body may be a \`${json.schema.$ref?.split('/').pop()}\` as JSON.`;
+  }
 }
 
 /**

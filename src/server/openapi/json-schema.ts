@@ -25,6 +25,7 @@ function adjust({ zodSchema, jsonSchema: json }: { zodSchema: z.core.$ZodTypes; 
   // Clients check patterns themselves: without its flags one refuses good values, and a parsed date is no longer text.
   const checks = (def.checks ?? []).map((check) => (check as z.core.$ZodCheckRegex)._zod.def);
   if (json.format || checks.some(({ pattern }) => pattern?.flags)) delete json.pattern;
+  if (json.properties && Object.keys(json.properties).length === 0) delete json.properties;
   // zod bounds every integer by what JavaScript can hold.
   if (json.minimum === Number.MIN_SAFE_INTEGER) delete json.minimum;
   if (json.maximum === Number.MAX_SAFE_INTEGER) delete json.maximum;
