@@ -27,6 +27,8 @@ const JSON_TYPE = 'application/json';
 const BYTES_TYPE = 'application/octet-stream';
 /** The media types that generated clients can read. */
 const READABLE_TYPE = /^text\/|[/+]json$/;
+/** What @fastify/swagger writes for a response whose schema has no description. */
+const UNDESCRIBED = 'Default Response';
 /** These have the same body as a 200, whose description would not tell them apart. */
 const STATUS_SENTENCES: Record<string, string> = { 201: 'Created.', 202: 'Accepted, and may not be finished yet.' };
 
@@ -41,9 +43,12 @@ export function forGenerators(original: Document): Document {
     for (const parameter of parameters) parameter.schema = withoutUnion(parameter.schema);
     if (requestBody) adjustBody(requestBody, name, components);
     for (const [status, response] of Object.entries(responses)) {
-      if (status in STATUS_SENTENCES) response.description = `${STATUS_SENTENCES[status]} ${response.description}`;
-      for (const media of Object.values(response.content ?? {}))
+      for (const media of Object.values(response.content ?? {})) {
         media.schema = components.refer(media.schema, `${name}Response`);
+        if (response.description === UNDESCRIBED)
+          response.description = components.schemas[nameOf(media.schema)]?.description ?? UNDESCRIBED;
+      }
+      if (status in STATUS_SENTENCES) response.description = `${STATUS_SENTENCES[status]} ${response.description}`;
       response.content &&= asFileUnlessReadable(response.content);
     }
   }
@@ -56,6 +61,10 @@ function withoutUnion(schema: JsonSchema): JsonSchema {
   return schema.anyOf ? (schema.anyOf.find(({ type }) => type === 'array') ?? { type: 'string' }) : schema;
 }
 
+function nameOf({ $ref = '' }: JsonSchema): string {
+  return $ref.slice($ref.lastIndexOf('/') + 1);
+}
+
 function adjustBody(body: RequestBody, name: string, components: Components): void {
   const { [FORM_TYPE]: form, [JSON_TYPE]: json } = body.content;
   // @fastify/swagger requires every body.
@@ -65,7 +74,7 @@ function adjustBody(body: RequestBody, name: string, components: Components): vo
   if (form && json) {
     // OpenAPI Generator's clients prefer JSON wherever it is listed, and would then leave out the form's file.
     delete body.content[JSON_TYPE];
-    body.description = `In place of a file, the body may be a \`${json.schema.$ref?.split('/').pop()}\` as JSON.`;
+    body.description = `In place of a file, the body may be a \`${nameOf(json.schema)}\` as JSON.`;
   }
 }
 
