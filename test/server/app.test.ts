@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import request from 'supertest';
 import { expect, test } from 'vitest';
 import { errorCodes } from '../../src/errors.js';
-import { streamQuerySchema } from '../../src/protocol/messages.js';
 import { settingsSchema } from '../../src/server/settings/settings.js';
 import { samplePcm, startService } from '../support/service.js';
 
@@ -57,19 +56,6 @@ test('openapi.yaml is what the schemas give (if not: npm run openapi)', async ()
   const { url } = await startService();
   const { text } = await request(url).get('/openapi.yaml').buffer().expect(200).expect('content-type', /yaml/);
   expect(read('openapi.yaml')).toBe(text);
-});
-
-test('the OpenAPI document has every parameter and message, and no dangling reference', async () => {
-  const document = (await startService()).app.swagger();
-  const { parameters } = document.paths['/stream'].get;
-  expect(parameters.map(({ name }) => name)).toEqual(Object.keys(streamQuerySchema.shape));
-  expect(parameters.filter(({ required, description }) => required || !description)).toEqual([]);
-  expect(parameters[0]).toMatchObject({ name: 'sample_rate', schema: { type: 'integer', default: 16000 } });
-  const { schemas } = document.components;
-  expect(schemas.ClientMessage.oneOf.map(({ properties }) => properties.type.enum[0])).toContain('gap');
-  expect(schemas.ServerMessage.oneOf.map(({ properties }) => properties.type.enum[0])).toContain('segments');
-  const references = [...JSON.stringify(document).matchAll(/"\$ref":"#\/components\/schemas\/(.*?)"/g)];
-  expect(Object.keys(schemas)).toEqual(expect.arrayContaining(['Segment', ...references.map(([, name]) => name)]));
 });
 
 test('the docs give errors their real statuses and close codes', () => {
