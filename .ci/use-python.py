@@ -13,6 +13,7 @@ import unittest
 import wave
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from urllib.request import urlopen
@@ -106,6 +107,19 @@ class GeneratedClient(unittest.TestCase):
         self.assertEqual(job.result.speakers[0].name, "Ada")
         rttm = get_job_result.sync(job.id, client=client, format_=GetJobResultFormat.RTTM).payload.read()
         self.assertEqual(rttm.count(b"SPEAKER conversation "), len(job.result.segments))
+
+    def test_edit_and_enrol(self):
+        from job import client, diarize
+        from whospoke_client.api.jobs import edit_job_result
+        from whospoke_client.api.speakers import enrol_speaker
+        from whospoke_client.models import EditRequest, NameEdit, NameEditOp
+        from whospoke_client.types import File
+
+        job = diarize(SAMPLE, keep_voiceprints=True)
+        edits = EditRequest([NameEdit(NameEditOp.NAME, "s001", "Ada")])
+        self.assertEqual(edit_job_result.sync(job.id, client=client, body=edits).speakers[0].name, "Ada")
+        body = File(BytesIO(json.dumps({"job": job.id, "speaker": "s001"}).encode()))
+        self.assertEqual(enrol_speaker.sync("staff", "Ada", client=client, body=body).name, "Ada")
 
     def test_refusal(self):
         from job import diarize

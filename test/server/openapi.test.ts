@@ -81,16 +81,16 @@ test('a route may take JSON, JSON in place of a file, or a url in place of a fil
       { config: { access: 'public', ...config }, schema: { operationId, ...schema } },
       () => '',
     );
-  add('edit', { json });
+  add('rerun', { json });
   add('enrol', { json, upload: 'A voice.' });
   add('submit', { upload: 'A call.' }, { querystring });
   await app.ready();
-  const [edit, enrol, submit] = Object.values(app.swagger().paths).map(({ post }) => post);
-  expect(edit.requestBody.content).toEqual({
-    'application/json': { schema: { $ref: '#/components/schemas/EditRequest' } },
+  const [rerun, enrol, submit] = Object.values(app.swagger().paths).map(({ post }) => post);
+  expect(rerun.requestBody.content).toEqual({
+    'application/json': { schema: { $ref: '#/components/schemas/RerunRequest' } },
   });
   expect(Object.keys(enrol.requestBody.content)).toEqual(['multipart/form-data', 'application/octet-stream']);
-  expect(enrol.requestBody).toMatchObject({ required: true, description: expect.stringContaining('`EditRequest`') });
+  expect(enrol.requestBody).toMatchObject({ required: true, description: expect.stringContaining('`RerunRequest`') });
   expect([submit.requestBody.required, submit.parameters[0].schema.type]).toEqual([false, 'array']);
 });
 
