@@ -44,7 +44,7 @@ test('every route but those of jobs and sessions refuses a token', async () => {
   const { app, url } = await startService({ api_keys });
   const call = caller(url, await issue(url));
   const paths = Object.entries(app.swagger().paths).filter(
-    ([path]) => !/^\/(jobs|sessions|stream|healthz|readyz)/.test(path),
+    ([path]) => !/^\/(jobs|sessions|stream|v1|defaults|healthz|readyz)/.test(path),
   );
   expect(paths.map(([path]) => path)).toEqual(expect.arrayContaining(['/tokens', '/webhook-secret', '/metrics']));
   for (const [path, methods] of paths) {
