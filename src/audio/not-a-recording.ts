@@ -4,6 +4,7 @@ const HEAD_BYTES = 512;
 const MISTAKES = [
   ['JSON', /^(\{|\[\s*[[\]{"\d]|"|(null|undefined)\s*$)/],
   ['the name of a JavaScript object', /^\[object /],
+  ['text that begins with a comment or a code fence', /^(\/[/*]\s|```)/],
   ['HTML or XML', /^<[!?a-z]/i],
   ['a URL', /^([a-z][a-z\d+]*:\/\/|data:|blob:)/i],
   ['a URL-encoded form', /^\w+=/],
@@ -18,6 +19,8 @@ export type NotARecording = (typeof MISTAKES)[number][0] | 'empty';
 interface Peeked {
   /** What the bytes are, if they are plainly not a recording. */
   what: NotARecording | undefined;
+  /** At least as many as were asked for, unless there are no more. */
+  head: Buffer;
   /** All of them, from the start. */
   bytes: AsyncIterable<Buffer>;
   /** Lets go of the source, however much of it was read. */
@@ -25,10 +28,10 @@ interface Peeked {
 }
 
 /** Reads the start of some bytes, to judge them before they are used. */
-export async function peek(source: AsyncIterable<Buffer>): Promise<Peeked> {
+export async function peek(source: AsyncIterable<Buffer>, count = HEAD_BYTES): Promise<Peeked> {
   const pieces = source[Symbol.asyncIterator]();
   let head = Buffer.alloc(0);
-  while (head.length < HEAD_BYTES) {
+  while (head.length < count) {
     const { done, value } = await pieces.next();
     if (done) break;
     head = Buffer.concat([head, value]);
@@ -37,7 +40,7 @@ export async function peek(source: AsyncIterable<Buffer>): Promise<Peeked> {
     yield head;
     yield* { [Symbol.asyncIterator]: () => pieces };
   }
-  return { what: judge(head.subarray(0, HEAD_BYTES)), bytes: whole(), close: async () => pieces.return?.() };
+  return { what: judge(head.subarray(0, HEAD_BYTES)), head, bytes: whole(), close: async () => pieces.return?.() };
 }
 
 function judge(head: Buffer): NotARecording | undefined {

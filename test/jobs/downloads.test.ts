@@ -63,6 +63,7 @@ test('a bad request is refused with its cause, and without its secret', async ()
     ['', json({}).slice(0, -1), 'well-formed'],
     ['', `{url: ${url}}`, 'well-formed'],
     ['', JSON.stringify({ audio_url: url }), '"url"'],
+    ['', `// A job\n${json({})}`, 'comment'],
     ['', url, '"url"'],
     ['speakers=2', json({ speakers: 3 }), 'twice'],
     [`url=${origin}/a.wav?expires=1&${SECRET}`, undefined, 'percent-encode'],
@@ -74,6 +75,7 @@ test('a bad request is refused with its cause, and without its secret', async ()
     expect(answer).toMatchObject({ status: 400, detail: expect.stringContaining(cause) });
     await expectNothingLeft(answer);
   }
+  await expectNothingLeft((await call(`POST /jobs%zz?url=${SECRET}`)).body);
   expect([requests, (await call('GET /jobs')).body.jobs]).toEqual([[], []]);
 });
 

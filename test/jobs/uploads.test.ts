@@ -9,7 +9,6 @@ test('an upload that is plainly not a recording is refused at once, and leaves n
   for (const [body, what] of [
     ['', 'empty'],
     [' \n', 'blank'],
-    ['{"file":"call.wav"}', 'JSON'],
     [`\ufeff ${JSON.stringify({ text: 'é'.repeat(90_000) }, null, 2)}`, 'JSON'],
     [form(['file', Buffer.from('[{"start":0}]')]), 'JSON'],
     [String({}), 'JavaScript object'],
@@ -24,6 +23,7 @@ test('an upload that is plainly not a recording is refused at once, and leaves n
       expect((await call(route, body)).body).toMatchObject({ status: 400, detail: expect.stringContaining(what) });
     }
   }
+  expect((await call('POST /jobs', '{"file":"call.wav"}')).body.detail).toMatch(/JSON.*"url"/);
   expect([(await call('GET /jobs')).body.jobs, await audioFiles(dataDir)]).toEqual([[], []]);
   const mislabelled = await call('POST /jobs?wait=50', clip(1), { 'content-type': 'application/json' });
   expect(mislabelled.body.status).toBe('succeeded');

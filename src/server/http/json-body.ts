@@ -1,5 +1,6 @@
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
+import { peek } from '../../audio/not-a-recording.js';
 import { type ErrorCode, WhospokeError } from '../../errors.js';
 import { receiveBytes, type UploadLimits } from './uploads.js';
 
@@ -47,19 +48,8 @@ export async function jsonOrSave(
   maxJsonBytes: number,
   save: (bytes: AsyncIterable<Buffer>) => Promise<void>,
 ): Promise<Buffer | undefined> {
-  const rest = body[Symbol.asyncIterator]();
-  let head = Buffer.alloc(0);
-  let isWhole = false;
-  while (!isWhole && head.length <= maxJsonBytes) {
-    const { done = false, value } = await rest.next();
-    isWhole = done;
-    if (!done) head = Buffer.concat([head, value]);
-  }
-  if (isWhole && /^\s*\{/.test(head.toString())) return head;
-  async function* whole() {
-    yield head;
-    yield* { [Symbol.asyncIterator]: () => rest };
-  }
-  await save(whole()).finally(() => rest.return?.());
+  const { head, bytes, close } = await peek(body, maxJsonBytes + 1);
+  if (head.length <= maxJsonBytes && /^\s*\{/.test(head.toString())) return head;
+  await save(bytes).finally(close);
   return undefined;
 }

@@ -61,7 +61,9 @@ export function faultOf(error: FastifyError, request: FastifyRequest): HttpFault
     return { code: 'shutting_down', message: 'The server is stopping. Send the request again.' };
   }
   const status = error.statusCode ?? 500;
-  if (status < 500) return { code: 'invalid_request', message: error.message, status };
+  // Fastify quotes a malformed address whole, and its query may hold a secret.
+  const message = error.code === 'FST_ERR_BAD_URL' ? 'The path has a malformed percent escape.' : error.message;
+  if (status < 500) return { code: 'invalid_request', message, status };
   request.log.error({ err: error }, 'request failed');
   return { code: 'internal_error', message: 'The server failed. Its log gives the cause.', status };
 }
