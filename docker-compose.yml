@@ -42,6 +42,7 @@ services:
       WHOSPOKE_SHUTDOWN_GRACE:
       WHOSPOKE_SPEAKER_MODEL:
       WHOSPOKE_WEBHOOK_ALLOWED_ADDRESSES:
+      WHOSPOKE_URL_ALLOWED_ADDRESSES:
       WHOSPOKE_WORKERS:
     # Uploads go here too. The service writes nowhere else, not even in /tmp.
     volumes:

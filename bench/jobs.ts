@@ -1,10 +1,13 @@
 // Measures batch jobs against a real server process. Needs Linux, and ffmpeg for `timing`.
 //   kills [COUNT]                           kill -9 at random moments under upload load
 //   timing RECORDING HOURS FORMAT [RATE]    upload to result, and peak memory, for a recording looped to that length
+//   url RECORDING HOURS FORMAT [RATE]       the same, where the server downloads it from loopback
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once as onceEvent } from 'node:events';
 import { createReadStream, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { request } from 'node:http';
+import { createServer, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -87,6 +90,7 @@ async function kills(scratch: string, count: number): Promise<object> {
 }
 
 async function timing(
+  mode: string,
   scratch: string,
   recording: string,
   hours: number,
@@ -106,7 +110,12 @@ async function timing(
     ...(format === 'wav' ? ['-rf64', 'auto'] : []),
     path,
   );
-  const server = await startServer(['--data-dir', join(scratch, 'data')]);
+  const server = await startServer(['--data-dir', join(scratch, 'data'), '--url-allowed-addresses', '127.0.0.1']);
+  const files = createServer((_, response) => createReadStream(path).pipe(response)).unref();
+  await onceEvent(files.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(files.address() as AddressInfo).port}`;
+  const download = async (jobs: string): Promise<Job> =>
+    (await fetch(jobs, { method: 'POST', body: JSON.stringify({ url }) })).json();
   const peak = { total: 0, server: 0 };
   const watch = setInterval(() => {
     peak.server = Math.max(peak.server, megabytes(server.pid));
@@ -117,7 +126,7 @@ async function timing(
   }, 250);
   try {
     const startedAt = performance.now();
-    const { result, error } = await upload(`${server.url}/jobs?wait=3600`, path);
+    const { result, error } = await (mode === 'timing' ? upload : download)(`${server.url}/jobs?wait=3600`, path);
     if (!result) throw new Error(`The job gave no result. ${error?.message}`);
     return {
       uploadMegabytes: Math.round(statSync(path).size / 1e6),
@@ -147,9 +156,9 @@ const [mode, ...args] = process.argv.slice(2);
 const scratch = mkdtempSync(join(tmpdir(), 'whospoke-'));
 try {
   if (mode === 'kills') console.table(await kills(scratch, Number(args[0] ?? 50)));
-  else if (mode === 'timing' && args.length >= 3)
-    console.table(await timing(scratch, args[0], Number(args[1]), args[2], args[3]));
-  else throw new Error('Give "kills [COUNT]" or "timing RECORDING HOURS FORMAT [RATE]".');
+  else if (['timing', 'url'].includes(mode) && args.length >= 3)
+    console.table(await timing(mode, scratch, args[0], Number(args[1]), args[2], args[3]));
+  else throw new Error('Give "kills [COUNT]" or "timing|url RECORDING HOURS FORMAT [RATE]".');
 } finally {
   rmSync(scratch, { recursive: true });
 }

@@ -56,6 +56,8 @@ export const errorCodes = {
   recogniser_unavailable: { status: 503, close: 1011 },
   recogniser_failed: { status: 502, close: 1011 },
   no_timestamps: { status: 502, close: 1011 },
+  url_unavailable: { status: 503, close: 1011 },
+  url_failed: { status: 502, close: 1011 },
   decoder_failed: { status: 503, close: 1011 },
   decoder_stalled: { status: 503, close: 1011 },
   no_workers: { status: 503, close: 1011 },

@@ -12,6 +12,7 @@ import type { Edit } from '../timeline/edits.js';
 import type { ExportFormat } from '../timeline/export.js';
 import type { TranscriptFormat } from '../timeline/transcript/formats.js';
 import { type Call, Http, type Upload } from './http.js';
+import { type JobAudio, jobCall } from './job-audio.js';
 
 /** How long the server holds each request for a job that is not finished. Proxies cut off much longer ones. */
 const WAIT_SECONDS = 30;
@@ -47,20 +48,20 @@ export class Api {
     this.#http = new Http(url, key);
   }
 
-  /** Uploads a recording and waits for its result. */
-  async diarize(file: Upload, options: JobOptions = {}, settings: JobSettings = {}): Promise<Result> {
-    const job = await this.createJob(file, options, settings);
+  /** Makes a job of a recording and waits for its result. */
+  async diarize(audio: JobAudio, options: JobOptions = {}, settings: JobSettings = {}): Promise<Result> {
+    const job = await this.createJob(audio, options, settings);
     settings.onProgress?.(job);
     return this.waitForResult(job.id, settings);
   }
 
   createJob(
-    file: Upload,
+    audio: JobAudio,
     options: JobOptions = {},
     { signal, idempotencyKey }: { signal?: AbortSignal; idempotencyKey?: string } = {},
   ): Promise<Job> {
     const headers = idempotencyKey ? { 'idempotency-key': idempotencyKey } : undefined;
-    return this.#http.json('POST', ['jobs'], { query: options, file, headers, signal });
+    return this.#http.json('POST', ['jobs'], { ...jobCall(audio, options), headers, signal });
   }
 
   getJob(id: string, { wait, signal }: { wait?: number; signal?: AbortSignal } = {}): Promise<Job> {

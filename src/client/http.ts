@@ -7,7 +7,7 @@ export type Upload = Blob | ArrayBuffer | ArrayBufferView;
 
 export interface Call {
   query?: object;
-  file?: Upload;
+  file?: Upload | readonly Upload[];
   /** A body to send as JSON. */
   json?: object;
   headers?: Record<string, string>;
@@ -85,11 +85,12 @@ function jsonOf(value: object | undefined): RequestInit {
   return value ? { body: JSON.stringify(value), headers: { 'content-type': 'application/json' } } : {};
 }
 
-function uploadOf(file: Upload | undefined): RequestInit & { duplex?: 'half' } {
-  const body = bodyOf(file);
+function uploadOf(file: Call['file']): RequestInit & { duplex?: 'half' } {
+  const body = Array.isArray(file) ? formOf(file) : bodyOf(file as Upload);
   // If it might have to send the body again, Node's fetch keeps all of it in memory. These two say that it will not.
   const once = { redirect: 'error', window: null } as const;
-  if (!(file instanceof Blob && 'process' in globalThis) || 'document' in globalThis) return { ...once, body };
+  if (!([file].flat().some((one) => one instanceof Blob) && 'process' in globalThis) || 'document' in globalThis)
+    return { ...once, body };
   // Node gives the size of a file's Blob modulo 4 GiB, so it goes as a stream, which declares no length.
   const encoded = new Response(body);
   const headers = { 'content-type': encoded.headers.get('content-type') ?? '' };
@@ -97,7 +98,20 @@ function uploadOf(file: Upload | undefined): RequestInit & { duplex?: 'half' } {
 }
 
 /** A form would give a nameless file the name "blob", so that goes as the whole body. */
-function bodyOf(file: Upload | undefined): FormData | Blob {
+function bodyOf(file: Upload): FormData | Blob {
+  return file instanceof File ? formOf([file]) : blobOf(file);
+}
+
+function formOf(files: readonly Upload[]): FormData {
+  const form = new FormData();
+  for (const [index, file] of files.entries()) {
+    if (file instanceof File) form.append('file', file);
+    else form.append('file', blobOf(file), `participant ${index + 1}`);
+  }
+  return form;
+}
+
+function blobOf(file: Upload): Blob {
   // A Blob would take anything else too, as the text that it prints as.
   if (!ArrayBuffer.isView(file) && !/^(Blob|File|ArrayBuffer)$/.test(kindOf(file))) {
     throw new TypeError(
@@ -105,8 +119,5 @@ function bodyOf(file: Upload | undefined): FormData | Blob {
         'For a path, pass "await openAsBlob(path)", from node:fs.',
     );
   }
-  if (!(file instanceof File)) return new Blob([file as BlobPart], { type: 'application/octet-stream' });
-  const form = new FormData();
-  form.set('file', file);
-  return form;
+  return new Blob([file as BlobPart], { type: 'application/octet-stream' });
 }

@@ -19,6 +19,7 @@ export type { TranscriptFormat } from '../timeline/transcript/formats.js';
 export { Api, type EnrolOptions, type JobOptions, type ResultOf, type TaggedResult } from './api.js';
 export { Captions, type CaptionsUpdate } from './captions.js';
 export { connect } from './connect.js';
+export type { JobAudio } from './job-audio.js';
 export type { LiveStream } from './live-stream.js';
 export { type Microphone, openMicrophone } from './microphone.js';
 export { microphoneWorklet } from './microphone-worklet.js';

@@ -6,7 +6,7 @@ import { builtInModelFor, embeddingIdOf, FIRST_EMBEDDING, voiceprintsBy } from '
 import type { PretrainedNetworks } from '../pretrained/interface.js';
 import { type AudioFormatInput, audioFormatSchema } from '../protocol/audio-format.js';
 import { parseFields } from '../protocol/fields.js';
-import { type Options, type OptionsInput, resolveOptions } from '../protocol/options.js';
+import { type Options, type OptionsInput, resolveOptions, transcriptionOf } from '../protocol/options.js';
 import type { Diarizer, KnownSpeaker, Voiceprint } from './diarizer.js';
 import { createMethod } from './methods.js';
 import { Pipeline } from './pipeline.js';
@@ -30,6 +30,19 @@ export function createDiarizer(
   input: OptionsInput = {},
   audio: Omit<AudioFormatInput, 'encoding'> = {},
   settings: DiarizerSettings = {},
+): Diarizer {
+  if (settings.batch && transcriptionOf(input).transcribe) {
+    const message = 'Option transcribe does not apply to createDiarizer, which gives no words. Use diarizeFile.';
+    throw new WhospokeError('invalid_option', message);
+  }
+  return openDiarizer(input, audio, settings);
+}
+
+/** As `createDiarizer`, for a caller who sees to `transcribe`. The result repeats it with the other options. */
+export function openDiarizer(
+  input: OptionsInput,
+  audio: Omit<AudioFormatInput, 'encoding'>,
+  settings: DiarizerSettings,
 ): Diarizer {
   const named = settings.model ?? (input.model ? builtInModel(input.model) : undefined);
   const options = resolveOptions(input, { batch: settings.batch, modelKind: named?.kind });

@@ -1,10 +1,11 @@
-import { type ReadSettings, scanAudioFile } from '../audio/audio-file.js';
+import { type AudioSource, scanAudio } from '../audio/participant-files.js';
+import type { ReadSettings } from '../audio/reading.js';
 import { WhospokeError } from '../errors.js';
 import { type LoadedNetworks, loadNetworks } from '../pretrained/networks.js';
 import { parseFields } from '../protocol/fields.js';
 import { type OptionsInput, optionsSchema } from '../protocol/options.js';
 import type { Result, Warning } from '../protocol/result.js';
-import { createDiarizer, type DiarizerSettings } from './create.js';
+import { type DiarizerSettings, openDiarizer } from './create.js';
 import { catchUp, type Diarizer, type SpeakerVoiceprints, type Voiceprint } from './diarizer.js';
 
 const keepingSchema = optionsSchema.pick({ keep_voiceprints: true }).loose();
@@ -26,7 +27,7 @@ export interface VoiceprintSettings extends Omit<FileSettings, 'known'> {
  * networks, unless they are given.
  */
 export async function diarizeFile(
-  path: string,
+  path: AudioSource,
   options: OptionsInput = {},
   settings: FileSettings = {},
 ): Promise<Result> {
@@ -49,11 +50,11 @@ export async function voiceprintOfFile(path: string, settings: VoiceprintSetting
   return diarizer.enrol(main.id, main.id).voiceprint;
 }
 
-async function hearFile(path: string, options: OptionsInput, settings: FileSettings): Promise<Diarizer> {
+async function hearFile(path: AudioSource, options: OptionsInput, settings: FileSettings): Promise<Diarizer> {
   let loaded: LoadedNetworks | undefined;
   async function open(format = {}): Promise<Diarizer> {
     if (options.preset === 'accurate' && !settings.networks) loaded = await loadNetworks({ signal: settings.signal });
-    return createDiarizer(options, format, { ...settings, networks: settings.networks ?? loaded, batch: true });
+    return openDiarizer(options, format, { ...settings, networks: settings.networks ?? loaded, batch: true });
   }
   let diarizer: Diarizer | undefined;
   const warnings: Warning[] = [];
@@ -62,7 +63,7 @@ async function hearFile(path: string, options: OptionsInput, settings: FileSetti
     settings.onWarning?.(warning);
   }
   try {
-    for await (const { samples, format, expectedSeconds } of scanAudioFile(path, { ...settings, onWarning })) {
+    for await (const { samples, format, expectedSeconds } of scanAudio(path, { ...settings, onWarning })) {
       diarizer ??= await open(format);
       diarizer.push(samples);
       await catchUp(diarizer);

@@ -53,6 +53,15 @@ export async function buildNode(role: 'serve' | 'worker', settings: Settings, lo
     maxQueued: settings.max_queued_jobs,
     retentionSeconds: settings.job_retention,
     allowedAddresses: listed(settings.webhook_allowed_addresses),
+    // The nodes that take uploads download too, under the same limits.
+    downloadLimits:
+      role === 'serve'
+        ? {
+            allowedAddresses: listed(settings.url_allowed_addresses),
+            maxBytes: settings.max_upload_bytes,
+            idleSeconds: settings.idle_timeout,
+          }
+        : undefined,
     onFinished: (job, work) => metrics.countJob(job, work),
   });
   metrics.watch({ jobs, store, health });

@@ -4,6 +4,7 @@ import { sql } from 'kysely';
 import pMap from 'p-map';
 import { UNFINISHED } from '../protocol/jobs.js';
 import { isMissing } from './audio-store.js';
+import { audioOf } from './job-audio.js';
 import { keepModelFile, MODEL_FILES, readModelFile } from './model-files.js';
 import { RESULT_TABLES, type ResultKey } from './result-tables.js';
 import type { Store } from './store.js';
@@ -163,17 +164,19 @@ export async function copyStore(from: Store, to: Store): Promise<CopyReport> {
       await copyResults(db, 'job', ids);
       return rows;
     },
-    async ({ id, status }) => {
-      if (!UNFINISHED.includes(status)) return;
-      const upload = async (path: string) => {
-        // An earlier copy may have been cut short in this file.
-        await to.audio.remove(id);
-        await to.audio.put(id, createReadStream(path));
-      };
-      await from.audio.withFile(id, upload).catch((error: unknown) => {
-        // A job without audio fails in the cluster, as it would have where it was.
-        if (!isMissing(error)) throw error;
-      });
+    async (row) => {
+      if (!UNFINISHED.includes(row.status)) return;
+      for (const id of audioOf(row)) {
+        const upload = async (path: string) => {
+          // An earlier copy may have been cut short in this file.
+          await to.audio.remove(id);
+          await to.audio.put(id, createReadStream(path));
+        };
+        await from.audio.withFile(id, upload).catch((error: unknown) => {
+          // A job without audio fails in the cluster, as it would have where it was.
+          if (!isMissing(error)) throw error;
+        });
+      }
     },
   );
   // They have not counted these jobs.

@@ -4,6 +4,7 @@ import { type Job, type JobError, type JobFilter, type JobPage, UNFINISHED } fro
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import { ExpiringRecords, webhookOf } from './expiring-records.js';
+import { audioOf, type JobSources, sourceColumns } from './job-audio.js';
 import { jobForTurn, SPARE_TURNS } from './job-turns.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
 import { containing, pageOf, passing } from './pages.js';
@@ -20,7 +21,7 @@ export interface Attachment {
   hints: { prompt?: string; temperature?: number };
 }
 
-export interface NewJob {
+export interface NewJob extends JobSources {
   id: string;
   owner: string;
   tokenId?: string;
@@ -33,6 +34,7 @@ export interface NewJob {
 }
 
 export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'attachment' | 'model'> {
+  audio: string[];
   setbacks: JobError[];
 }
 
@@ -51,7 +53,7 @@ export class JobRecords extends ExpiringRecords {
 
   /** Returns the new job, or the earlier one that has its idempotency key. */
   insert(
-    { id, owner, tokenId, options, attachment, model, filename, webhookUrl, idempotency }: NewJob,
+    { id, owner, tokenId, options, attachment, model, filename, webhookUrl, idempotency, ...sources }: NewJob,
     maxQueued: number,
   ): Promise<Job> {
     return inTurn(this.db, `jobs of ${owner}`, async (db) => {
@@ -83,6 +85,7 @@ export class JobRecords extends ExpiringRecords {
           external_id_json: JSON.stringify(options.external_id),
           filename_json: JSON.stringify(filename),
           options_json: JSON.stringify({ ...options, attachment }),
+          ...sourceColumns(sources),
         })
         .returningAll()
         .executeTakeFirstOrThrow();
@@ -132,6 +135,7 @@ export class JobRecords extends ExpiringRecords {
           options,
           attachment,
           model,
+          audio: audioOf(row),
           setbacks: parse<JobError[]>(row.setbacks_json) ?? [],
         };
       }
@@ -170,6 +174,7 @@ export class JobRecords extends ExpiringRecords {
           model_sha256: null,
           turn: null,
           setbacks_json: null,
+          download_json: null,
         })
         .returningAll()
         .executeTakeFirst();
@@ -186,10 +191,12 @@ export class JobRecords extends ExpiringRecords {
     });
   }
 
-  erase(id: string): Promise<void> {
+  /** Returns the ids of its files, if it was there. */
+  erase(id: string): Promise<string[] | undefined> {
     return this.db.transaction().execute(async (db) => {
-      const row = await db.deleteFrom('jobs').where('id', '=', id).returning('options_json').executeTakeFirst();
+      const row = await db.deleteFrom('jobs').where('id', '=', id).returningAll().executeTakeFirst();
       if (row) await releaseModel(db, row);
+      return row && audioOf(row);
     });
   }
 
@@ -198,7 +205,8 @@ export class JobRecords extends ExpiringRecords {
    * A job that holds another's turn gives its own too, since that is the one left for the other job.
    */
   async turnsDue(limit: number): Promise<{ id: string }[]> {
-    const jobs = this.db.selectFrom('jobs').select(['id', 'turn']).orderBy('created_at').limit(limit);
+    const stored = this.db.selectFrom('jobs').where('download_json', 'is', null);
+    const jobs = stored.select(['id', 'turn']).orderBy('created_at').limit(limit);
     const oldest = (status: Job['status']) => jobs.where('status', '=', status).execute();
     const rows = [...(await oldest('running')), ...(await oldest('queued'))];
     const turns = new Set([...rows.map(({ id, turn }) => turn ?? id), ...rows.map(({ id }) => id)]);

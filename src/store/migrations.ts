@@ -1,5 +1,6 @@
 import { type ColumnDataType, type ColumnDefinitionBuilder, type Kysely, type Migration, Migrator, sql } from 'kysely';
 import { WhospokeError } from '../errors.js';
+import { jobAudioMigration } from './job-audio-migration.js';
 import { groupOf, namesIn } from './result-names.js';
 import { RESULT_TABLES } from './result-tables.js';
 import type { Database } from './tables.js';
@@ -242,6 +243,7 @@ function migrations(binary: ColumnDataType): Record<string, Migration> {
         await noteStoredNames(db);
       },
     },
+    '009-job-audio': jobAudioMigration,
   };
 }
 

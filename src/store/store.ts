@@ -7,6 +7,7 @@ import { WhospokeError } from '../errors.js';
 import { AudioFolder, type AudioStore } from './audio-store.js';
 import { StoreUnavailable, unlessDiskFull } from './faults.js';
 import { Groups } from './groups.js';
+import { JobAudio } from './job-audio.js';
 import { JobRecords } from './job-records.js';
 import { migrate } from './migrations.js';
 import { Models } from './models.js';
@@ -23,6 +24,7 @@ type Log = Pick<BaseLogger, 'warn' | 'error'>;
 /** Everything that outlives the process. */
 export class Store {
   readonly jobs: JobRecords;
+  readonly jobAudio: JobAudio;
   readonly sessions: SessionRecords;
   readonly results: Results;
   readonly models: Models;
@@ -38,6 +40,7 @@ export class Store {
   ) {
     this.isShared = isPostgres(db);
     this.jobs = new JobRecords(db);
+    this.jobAudio = new JobAudio(db);
     this.sessions = new SessionRecords(db);
     this.results = new Results(db);
     this.models = new Models(db);
@@ -67,6 +70,7 @@ export class Store {
       return [];
     });
     const unfinished = await jobs.areUnfinished(recordings.map(({ id }) => id));
+    for (const id of await this.jobAudio.inUse()) unfinished.set(id, true);
     for (const { id, writtenAt } of recordings) {
       if (unfinished.get(id) ?? writtenAt >= abandonedAt) continue;
       const hasJob = unfinished.has(id);

@@ -31,6 +31,10 @@ export interface JobRow {
   webhook_error_json: string | null;
   external_id_json: string | null;
   filename_json: string | null;
+  /** The ids of its stored files, unless it has one under its own id. */
+  audio_json: string | null;
+  /** The addresses that it has yet to download, which are secrets. */
+  download_json: string | null;
   options_json: string;
   error_json: string | null;
 }

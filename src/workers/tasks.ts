@@ -1,3 +1,4 @@
+import type { AudioSource } from '../audio/participant-files.js';
 import { type FileSettings, voiceprintOfFile } from '../diarizers/diarize-file.js';
 import type { WhospokeError } from '../errors.js';
 import { decodeModel } from '../models/model-file.js';
@@ -19,7 +20,7 @@ async function open(resources: Resources) {
   return { ...openResources(resources), networks: await taskNetworks.open(resources.networkFiles) };
 }
 
-type Diarizing = { path: string; options: Options; resources: Resources } & Transcribing;
+type Diarizing = { path: AudioSource; options: Options; resources: Resources } & Transcribing;
 
 async function diarize(
   { path, options, resources, ...rest }: Diarizing & Pick<FileSettings, 'onVoiceprints'>,

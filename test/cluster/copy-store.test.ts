@@ -9,7 +9,8 @@ import { modelFile } from '../../src/store/model-files.js';
 import { openEmbeddedStore } from '../../src/store/store.js';
 import { audioFiles, backEnd, openStore } from '../support/back-end.js';
 import { runCli } from '../support/cli.js';
-import { caller } from '../support/jobs.js';
+import { startFileServer } from '../support/file-server.js';
+import { caller, clip } from '../support/jobs.js';
 import { released, releasedStore } from '../support/released-store.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startService } from '../support/service.js';
@@ -118,4 +119,20 @@ test("the store's own audio folder is refused as the cluster's, under any name",
   const { status, stderr } = await runCli(['copy-store', ...asFlags({ database_url, audio_dir, data_dir: folder })]);
   expect(sizes()).toEqual(before);
   expect([status, stderr]).toEqual([1, expect.stringContaining('own audio folder')]);
+});
+
+test("a job's several files, and the address that it has yet to download, come with it", async () => {
+  const { origin } = await startFileServer((response) => response.end(clip(2)));
+  const [dataDir, ids] = [scratchFolder(), [randomUUID(), randomUUID()]];
+  const to = await openStore(dataDir);
+  await withEmbedded(scratchFolder(), async (from) => {
+    const audio = [ids[0], randomUUID()];
+    for (const id of audio) await from.audio.put(id, Readable.from([clip(1)]));
+    await from.jobs.insert({ id: ids[0], owner: 'local', options: { channel_names: ['a', 'b'] }, audio }, 9);
+    await from.jobs.insert({ id: ids[1], owner: 'local', options: {}, urls: [origin] }, 9);
+    await copyStore(from, to);
+  });
+  const call = caller((await startService({ data_dir: dataDir, url_allowed_addresses: '127.0.0.1' })).url);
+  const jobs = await Promise.all(ids.map((id) => call(`GET /jobs/${id}?wait=50`)));
+  expect(jobs.map(({ body }) => body.result.duration)).toEqual([1, 2]);
 });
