@@ -37,6 +37,13 @@ function stored<Value>(file: string, make: () => Promise<Value>): Promise<Value>
   return readFile(file).then(deserialize, async () => store(file, await make()));
 }
 
+function inPieces(samples: Float32Array): Float32Array[] {
+  const size = 10 * SAMPLE_RATE;
+  return Array.from({ length: Math.ceil(samples.length / size) }, (_, at) =>
+    samples.subarray(at * size, (at + 1) * size),
+  );
+}
+
 /** Runs the networks over a recording once, and keeps their outputs on disk. A trial then costs only the later stages. */
 export async function prepare(
   path: string,
@@ -69,36 +76,37 @@ export async function prepare(
   };
   const plain = { sample_rate: SAMPLE_RATE, channels: 1 };
 
-  const samples = await stored(fileFor(recording), async () => {
-    const chunks = await decode(path);
-    const { format } = chunks[0];
-    const heard = new Backlog();
-    const none = new Float32Array();
-    const push = (block: Float32Array): Rows => {
-      heard.append(block);
-      return { vad: none, embeddings: none, levels: none };
-    };
-    const pieces = chunks.map((chunk) => chunk.samples);
-    await runToEnd(open(format, {}, model.settings, { push }), pieces);
-    const seconds = total(pieces, ({ length }) => length) / format.channels / format.sample_rate;
-    return heard.values.slice(0, Math.floor(seconds * SAMPLE_RATE + 1e-6));
-  });
-  const pieces = Array.from({ length: Math.ceil(samples.length / SAMPLE_RATE / 10) }, (_, index) =>
-    samples.subarray(10 * index * SAMPLE_RATE, 10 * (index + 1) * SAMPLE_RATE),
-  );
+  const listen = () =>
+    stored(fileFor(recording), async () => {
+      const chunks = await decode(path);
+      const { format } = chunks[0];
+      const heard = new Backlog();
+      const none = new Float32Array();
+      const push = (block: Float32Array): Rows => {
+        heard.append(block);
+        return { vad: none, embeddings: none, levels: none };
+      };
+      const pieces = chunks.map((chunk) => chunk.samples);
+      await runToEnd(open(format, {}, model.settings, { push }), pieces);
+      const seconds = total(pieces, ({ length }) => length) / format.channels / format.sample_rate;
+      return heard.values.slice(0, Math.floor(seconds * SAMPLE_RATE + 1e-6));
+    });
 
   const weights = [...model.vad.layers, ...model.embedding.layers].map((layer) => layer.weights);
   const pace = JSON.stringify([batch, input.latency, input.preset]);
-  const blocks = await stored(fileFor(recording, pace, ...weights), async () => {
+  const { length, blocks } = await stored(fileFor(recording, 'rows', pace, ...weights), async () => {
     const networks = withTemporaries(() => new NetworkFrontEnd(model));
     const heard: Rows[] = [];
     const push = (block: Float32Array): Rows => {
       const { vad, embeddings, levels } = networks.push(block);
       return heard[heard.push({ vad: vad.slice(), embeddings: embeddings.slice(), levels: levels.slice() }) - 1];
     };
-    await runToEnd(open(plain, input, model.settings, { push }), pieces);
-    return heard;
+    const samples = await listen();
+    await runToEnd(open(plain, input, model.settings, { push }), inPieces(samples));
+    return { length: samples.length, blocks: heard };
   });
+  // Only the pretrained networks need the audio itself.
+  const pieces = inPieces(memory ? await listen() : new Float32Array(length));
 
   return async (settings, more) => {
     let next = 0;

@@ -32,11 +32,6 @@ export const calibrationSchema = z.object({
   /** A newcomer must be less similar by this many times the error to expect of so little speech. */
   newcomerMargin: similarity,
   expectedNewcomerMargin: similarity,
-  /** The power of a second's embedding about its person's mean, to assume until a recording shows its own. */
-  usualSpread: amount,
-  /** Two clusters that lie more deviations apart than this are the less similar, by so much times the ratio's logarithm. */
-  evenSeparation: amount.min(0.1),
-  separationSay: amount,
   /** An expected speaker who is less similar than this stays one, however little they have said. */
   plainlyAnother: similarity,
   /** The cosine that puts a name to a speaker, and by how much it must beat the next. A wrong name is worse than none. */
@@ -63,9 +58,6 @@ export const DEFAULT_CALIBRATION: Calibration = {
   sameExpectedSpeaker: 0.82,
   newcomerMargin: 0.27,
   expectedNewcomerMargin: 0.04,
-  usualSpread: 0.5,
-  evenSeparation: 5.5,
-  separationSay: 0.18,
   plainlyAnother: 0.7,
   recognised: 0.75,
   recognisedLead: 0.05,
@@ -145,6 +137,10 @@ export const GENERAL_SETTINGS = {
   reviewSubsegments: 250,
   /** Every so many reviews, the cluster that spoke last is also tried as two. */
   reviewsPerHalving: 2,
+  /** Whitening adds this much even spread to the recording's own, which keeps it mild. */
+  evenSpread: 0.6,
+  /** The similarity that two clusters gain if they follow each other only within speech, and lose if only at pauses. */
+  changeSay: 0.1,
   /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */
   surestWeight: 150,
   /** Where a call has its expected parties, a further one must be less similar by this much more. */

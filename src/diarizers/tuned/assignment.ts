@@ -3,7 +3,7 @@ import { Backlog } from '../../audio/backlog.js';
 import { dot, matrixOf, multiply, transposed } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
-import { Cluster, centroidsOf, type Probe, SPENT_WEIGHT, shortfall } from './cluster.js';
+import { Cluster, centroidsOf, type Pool, type Probe, SPENT_WEIGHT, shortfall } from './cluster.js';
 import type { Speech, Subsegment } from './voice-activity.js';
 
 /** Subsegments from `first` up to `end`. */
@@ -102,7 +102,7 @@ export class Assignment {
   }
 
   /** Makes `cluster`, which no subsegment belongs to, the sum of a stretch. */
-  sumInto(cluster: Cluster, { first, end }: Stretch): Cluster {
+  sumInto<Kind extends Pool>(cluster: Kind, { first, end }: Stretch): Kind {
     cluster.clear();
     const embeddings = this.#embeddings.values;
     for (let index = first; index < end; index++)

@@ -1,12 +1,11 @@
-import type { Matrix } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Rule } from './agglomeration.js';
 import { Assignment, type Stretch } from './assignment.js';
 import { Cluster, match, type Probe } from './cluster.js';
 import { latestSpeech, lesserHalf, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
-import { spreadOf } from './spread.js';
 import type { Speech } from './voice-activity.js';
+import { Whitening } from './whitening.js';
 
 /** Each trial of a review takes its seed from the next of so many parts, so that one odd sound cannot take every trial. */
 const SEED_PARTS = 4;
@@ -25,7 +24,7 @@ export class Clustering {
   /** Most trials fail, so the cluster is kept for the next. */
   #spare: Cluster;
   /** As it was at the last review. */
-  #spread: Matrix | undefined;
+  #whitening: Whitening | undefined;
   /** Since the speakers were last grouped. */
   #hasSpawned = false;
   #hasHeard = false;
@@ -88,16 +87,16 @@ export class Clustering {
     const last = assignment.subsegments.at(-1);
     if (last && ++this.#reviews % settings.reviewsPerHalving === 0)
       this.#trySpawn(() => lesserHalf(assignment, last.cluster, field), field);
-    this.#spread = undefined;
+    this.#whitening = undefined;
   }
 
   /** Brings the speakers up to date with the clusters, if any is new or young, or after a review. */
   regroup(): Merge[] {
     const { assignment, speakers, settings } = this;
     const isYoung = (assignment.subsegments.at(-1)?.cluster.weight ?? 0) < settings.youngWeight;
-    if (!this.#spread || this.#hasSpawned || (this.#hasHeard && isYoung)) {
-      this.#spread ??= spreadOf(assignment, { first: 0, end: assignment.subsegments.length });
-      speakers.regroup(this.#spread, settings.steadiness);
+    if (!this.#whitening || this.#hasSpawned || (this.#hasHeard && isYoung)) {
+      this.#whitening ??= Whitening.of(assignment, { first: 0, end: assignment.subsegments.length });
+      speakers.regroup(this.#whitening, settings.steadiness);
     }
     this.#hasSpawned = this.#hasHeard = false;
     return speakers.takeMerges();
@@ -109,7 +108,7 @@ export class Clustering {
     const field = assignment.since(time);
     assignment.discountMurmur(field);
     yield* this.#converge(field);
-    speakers.regroup(spreadOf(assignment, field), 0);
+    speakers.regroup(Whitening.of(assignment, field), 0);
     return speakers.takeMerges();
   }
 

@@ -1,8 +1,8 @@
-import type { Matrix } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Pair, type Rule } from './agglomeration.js';
 import type { Assignment } from './assignment.js';
 import { Cluster } from './cluster.js';
+import type { Whitening } from './whitening.js';
 
 export interface Headcount {
   /** So many people certainly speak. */
@@ -75,7 +75,7 @@ export class Speakers {
   }
 
   /** `steadiness` favours the present speakers by so much similarity, which keeps live labels from flickering. */
-  regroup(spread: Matrix, steadiness: number): void {
+  regroup(whitening: Whitening, steadiness: number): void {
     const { expected, most } = this.headcount;
     const settings = this.#settings;
     const lead: Rule = ({ similarity, lighter, heavier, leaders }, count) => {
@@ -91,7 +91,8 @@ export class Speakers {
     // These rules pass a pair however unlike it is, and only choose the best.
     const slight: Rule = (pair, count) => (isSlight(pair, count) ? 10 + pair.similarity : 0);
     const surplus: Rule = (pair, count) => (count > most ? 10 + lead(pair, count) : 0);
-    this.#follow(agglomerate(this.assignment.clusters, [lead, slight, surplus], settings, spread));
+    const { clusters, subsegments } = this.assignment;
+    this.#follow(agglomerate(clusters, [lead, slight, surplus], settings, { whitening, subsegments }));
   }
 
   #follow(groups: Cluster[][]): void {
