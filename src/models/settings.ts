@@ -46,17 +46,17 @@ export const DEFAULT_CALIBRATION: Calibration = {
   speechOnset: 1.5,
   speechOffset: -1.5,
   surelySilent: -2.5,
-  clearSpeech: 2.7,
+  clearSpeech: 2.9,
   halfAlone: 0.7,
   overlapOnset: -0.5,
-  halfKnown: 1.5,
-  halfKnownWhenPicked: 2,
-  changeCost: 0.15,
-  changeCostAfterPause: 0.08,
-  sameCluster: 0.9,
-  sameSpeaker: 0.74,
-  sameExpectedSpeaker: 0.82,
-  newcomerMargin: 0.27,
+  halfKnown: 1.6,
+  halfKnownWhenPicked: 2.3,
+  changeCost: 0.2,
+  changeCostAfterPause: 0.03,
+  sameCluster: 0.965,
+  sameSpeaker: 0.805,
+  sameExpectedSpeaker: 0.81,
+  newcomerMargin: 0.33,
   expectedNewcomerMargin: 0.04,
   plainlyAnother: 0.7,
   recognised: 0.75,
@@ -138,17 +138,17 @@ export const GENERAL_SETTINGS = {
   /** Every so many reviews, the cluster that spoke last is also tried as two. */
   reviewsPerHalving: 2,
   /** Whitening adds this much even spread to the recording's own, which keeps it mild. */
-  evenSpread: 0.6,
-  /** The similarity that two clusters gain if they follow each other only within speech, and lose if only at pauses. */
-  changeSay: 0.1,
+  evenSpread: 1.2,
   /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */
   surestWeight: 150,
   /** Where a call has its expected parties, a further one must be less similar by this much more. */
-  extraParty: 0.08,
+  extraParty: 0.1,
+  /** A further party needs this weight, too. */
+  leastExtraPartyWeight: 4,
   /** The similarity by which live grouping favours the present speakers. */
   steadiness: 0.02,
   /** Less weight makes no unexpected speaker, since it may be a cough or one odd word. */
-  leastSpeakerWeight: 1.5,
+  leastSpeakerWeight: 1.2,
   /** One person's shorter pauses are part of their segment. */
   bridgedSeconds: 0.6,
   /** A lighter sound is no segment, unless it is clear speech for this share of its length. */

@@ -6,7 +6,8 @@ import { Cluster, match } from '../../src/diarizers/tuned/cluster.js';
 import { Clustering } from '../../src/diarizers/tuned/clustering.js';
 import { resegment } from '../../src/diarizers/tuned/resegmentation.js';
 import { lesserHalf } from '../../src/diarizers/tuned/seeds.js';
-import { matrixOf } from '../../src/kernels/matrix.js';
+import { Whitening } from '../../src/diarizers/tuned/whitening.js';
+import { dot, matrixOf } from '../../src/kernels/matrix.js';
 import { seededRandom } from '../../src/kernels/random.js';
 import { segments } from '../support/segments.js';
 import { people, settings, speechOf } from '../support/speech.js';
@@ -46,20 +47,19 @@ it('takes two who are very similar for one person', () => {
   expect(cluster('ann 0-8, bob 9-13, anna 14-22').turns).toBe('0 0-8, 1 9-13, 0 14-22');
 });
 
-it('takes a pair for one person or two by how much each varies in this recording', () => {
-  // The means of ann and anna differ by (0.2, -0.6), so they lie 0.63 deviations apart if the variance is 1.
-  const similarityAt = (variance) => {
-    const spread = matrixOf(
-      Float32Array.from({ length: 16 }, (_, at) => (at % 5 === 0 ? variance : 0)),
-      4,
-    );
-    const exact = { ...settings, halfKnownWhenPicked: 0, separationSay: 0.1, evenSeparation: Math.sqrt(0.4) };
-    const rule = vi.fn(() => 0);
-    agglomerate([clusterOf('ann', 8), clusterOf('anna', 8)], [rule], exact, spread);
-    return rule.mock.calls[0][0].similarity;
-  };
-  expect(similarityAt(1)).toBeCloseTo(0.8);
-  expect(similarityAt(0.01)).toBeCloseTo(0.8 - 0.1 * Math.log(10));
+it('makes little of a difference in a direction in which one person varies', () => {
+  // Whitening by a variance of 9 turns anna from (0.8, 0.6) to (0.8, 0.2).
+  const whitening = new Whitening(Float32Array.of(1, 0, 0, 0, 0, 9, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1), 4);
+  const rule = vi.fn(() => 0);
+  agglomerate([clusterOf('ann', 8), clusterOf('anna', 8)], [rule], { ...settings, halfKnownWhenPicked: 0 }, whitening);
+  expect(rule.mock.calls[0][0].similarity).toBeCloseTo(0.8 / Math.hypot(0.8, 0.2));
+});
+
+it('whitens by the inverse of a covariance', () => {
+  // The inverse of [[2, 1], [1, 2]] is [[2, -1], [-1, 2]] / 3.
+  const { values } = new Whitening(Float32Array.of(2, 1, 1, 2), 2).apply(matrixOf(Float32Array.of(1, 0, 0, 1), 2));
+  const [a, b] = [values.subarray(0, 2), values.subarray(2)];
+  expect([dot(a, a), dot(a, b), dot(b, b)].map((product) => Math.round(3000 * product))).toEqual([2000, -1000, 2000]);
 });
 
 it('joins the closest first, and judges the rest against their sum', () => {

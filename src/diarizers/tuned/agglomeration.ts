@@ -1,7 +1,6 @@
 import { type Matrix, matrixOf, multiply, transposed } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
-import type { Assigned } from './assignment.js';
 import { type Cluster, type Pool, SPENT_WEIGHT, similarityOf } from './cluster.js';
 import type { Whitening } from './whitening.js';
 
@@ -17,59 +16,26 @@ export interface Pair {
 /** By how much a pair passes for one while there are `count` groups. The best pair is joined if that is over 0. */
 export type Rule = (pair: Pair, count: number) => number;
 
-/** What the recording itself shows of whether two clusters are one person. */
-export interface Evidence {
-  whitening: Whitening;
-  /** In order of time. */
-  subsegments: readonly Assigned[];
-}
+/** The products between every two of some sums, which stay true as sums are joined. */
+class Products {
+  readonly #values: Float32Array;
+  readonly #size: number;
 
-/** A change of cluster across a shorter pause than this is within speech. */
-const PAUSE_SECONDS = 0.1;
-/** So many changes that say nothing are counted in, so that one or two do not decide. */
-const PRIOR_CHANGES = 2;
-
-/** A number for every two groups, which adds up as groups are joined. */
-class Table {
-  constructor(
-    private readonly size: number,
-    private readonly values = temporary(size * size),
-  ) {}
-
-  static ofProducts(sums: Matrix): Table {
-    return new Table(sums.rows, multiply(sums, transposed(sums)));
-  }
-
-  at(a: number, b: number): number {
-    return this.values[a * this.size + b];
-  }
-
-  count(a: number, b: number): void {
-    this.values[a * this.size + b]++;
-    this.values[b * this.size + a]++;
+  constructor(sums: Matrix) {
+    this.#size = sums.rows;
+    this.#values = multiply(sums, transposed(sums));
   }
 
   cosine(a: number, b: number): number {
-    return this.at(a, b) / Math.sqrt(Math.abs(this.at(a, a) * this.at(b, b)) + 1e-12);
+    const [values, size] = [this.#values, this.#size];
+    return values[a * size + b] / Math.sqrt(Math.abs(values[a * size + a] * values[b * size + b]) + 1e-12);
   }
 
   join(from: number, into: number): void {
-    const { values, size } = this;
+    const [values, size] = [this.#values, this.#size];
     for (let other = 0; other < size; other++) values[into * size + other] += values[from * size + other];
     for (let other = 0; other < size; other++) values[other * size + into] += values[other * size + from];
   }
-}
-
-/** How often each two clusters follow one another within speech, and how often after a pause. */
-function changesIn(subsegments: readonly Assigned[], clusters: readonly Cluster[]): [Table, Table] {
-  const [within, paused] = [new Table(clusters.length), new Table(clusters.length)];
-  for (let index = 1; index < subsegments.length; index++) {
-    const [before, { start, cluster }] = [subsegments[index - 1], subsegments[index]];
-    if (cluster === before.cluster) continue;
-    const table = start - before.end < PAUSE_SECONDS ? within : paused;
-    table.count(clusters.indexOf(before.cluster), clusters.indexOf(cluster));
-  }
-  return [within, paused];
 }
 
 function sumsOf(pools: (Pool | undefined)[]): Matrix {
@@ -87,14 +53,13 @@ export function agglomerate(
   clusters: readonly Cluster[],
   rules: readonly Rule[],
   settings: Settings,
-  evidence?: Evidence,
+  whitening?: Whitening,
 ): Cluster[][] {
   if (clusters.length === 1) return [[clusters[0]]];
   return withTemporaries(() => {
     const sums = sumsOf([...clusters]);
-    const own = Table.ofProducts(evidence?.whitening.apply(sums) ?? sums);
-    const probed = Table.ofProducts(sumsOf(clusters.map((cluster) => cluster.probed)));
-    const [within, paused] = changesIn(evidence?.subsegments ?? [], clusters);
+    const own = new Products(whitening?.apply(sums) ?? sums);
+    const probed = new Products(sumsOf(clusters.map((cluster) => cluster.probed)));
     const groups = clusters.map((cluster, index) => ({
       index,
       members: [cluster],
@@ -106,12 +71,9 @@ export function agglomerate(
     }));
     type Group = (typeof groups)[number];
     const compare = (a: Group, b: Group): void => {
-      // People mostly take turns at pauses, whereas one person's clusters follow each other in the middle of speech.
-      const [unbroken, broken] = [within.at(a.index, b.index), paused.at(a.index, b.index)];
-      const bonus = (settings.changeSay * (unbroken - broken)) / (unbroken + broken + PRIOR_CHANGES);
       const [earlier, later] = a.index < b.index ? [a, b] : [b, a];
       later.pairs[earlier.index] = {
-        similarity: similarityOf(a, b, own.cosine(a.index, b.index), probed.cosine(a.index, b.index), settings, bonus),
+        similarity: similarityOf(a, b, own.cosine(a.index, b.index), probed.cosine(a.index, b.index), settings),
         lighter: Math.min(a.weight, b.weight),
         heavier: Math.max(a.weight, b.weight),
         leaders: [earlier.leader, later.leader],
@@ -136,7 +98,7 @@ export function agglomerate(
     for (const [index, group] of groups.entries()) for (const other of groups.slice(0, index)) compare(group, other);
     for (let chosen = choose(); chosen; chosen = choose()) {
       const [into, from] = chosen;
-      for (const table of [own, probed, within, paused]) table.join(from.index, into.index);
+      for (const products of [own, probed]) products.join(from.index, into.index);
       into.members.push(...from.members);
       into.weight += from.weight;
       into.probedWeight += from.probedWeight;

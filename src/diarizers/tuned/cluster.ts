@@ -101,7 +101,7 @@ interface Weights {
 
 /**
  * About the cosine that two clusters would have with endless speech from each, which is near 1 for one person. Where both
- * have been probed, the large speaker model has most of the say. `bonus` is added to our own embedding's part.
+ * have been probed, the large speaker model has most of the say.
  */
 export function similarityOf(
   a: Weights,
@@ -109,11 +109,10 @@ export function similarityOf(
   cosine: number,
   probedCosine: number,
   settings: Settings,
-  bonus = 0,
 ): number {
   const { halfKnownWhenPicked, probeHalfKnown, probeShare, probeBias } = settings;
   const raised = (weight: number, halfKnown: number): number => shortfall(Math.max(SPENT_WEIGHT, weight), halfKnown);
-  const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked) + bonus;
+  const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked);
   if (Math.min(a.probedWeight, b.probedWeight) < SPENT_WEIGHT / 2) return own;
   const probed = probedCosine * raised(a.probedWeight, probeHalfKnown) * raised(b.probedWeight, probeHalfKnown);
   return own + probeShare * (probed + probeBias - own);

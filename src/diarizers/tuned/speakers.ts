@@ -86,13 +86,15 @@ export class Speakers {
       if (count <= expected) return known + settings.expectedNewcomerMargin * doubt - settings.sameExpectedSpeaker;
       return known + settings.newcomerMargin * doubt - settings.sameSpeaker + (expected > 1 ? settings.extraParty : 0);
     };
+    const leastUnexpected = expected > 1 ? settings.leastExtraPartyWeight : settings.leastSpeakerWeight;
     const isSlight = ({ lighter, similarity }: Pair, count: number): boolean =>
-      lighter < settings.leastSpeakerWeight && (count > expected || similarity > settings.plainlyAnother);
+      count > expected
+        ? lighter < leastUnexpected
+        : lighter < settings.leastSpeakerWeight && similarity > settings.plainlyAnother;
     // These rules pass a pair however unlike it is, and only choose the best.
     const slight: Rule = (pair, count) => (isSlight(pair, count) ? 10 + pair.similarity : 0);
     const surplus: Rule = (pair, count) => (count > most ? 10 + lead(pair, count) : 0);
-    const { clusters, subsegments } = this.assignment;
-    this.#follow(agglomerate(clusters, [lead, slight, surplus], settings, { whitening, subsegments }));
+    this.#follow(agglomerate(this.assignment.clusters, [lead, slight, surplus], settings, whitening));
   }
 
   #follow(groups: Cluster[][]): void {
