@@ -94,12 +94,12 @@ const PRETRAINED_SETTINGS = {
   probeHalfKnown: 1.2,
   /** That model's share in the similarity of two clusters, and what brings its cosines to the scale of ours. */
   probeShare: 0.8,
-  probeBias: -0.05,
+  probeBias: 0.03,
   /** What a probe counts for in decoding, beside our own embedding, and the cosine at which it fits a cluster fully. */
   probeSay: 1.5,
   probeFits: 0.9,
   /** A probe that is less similar than this to every cluster starts a new one. */
-  sameProbe: 0.7,
+  sameProbe: 0.76,
   /** What a second of the segmentation's votes counts for in resegmentation, and the least that names a second speaker. */
   voteSay: 0.4,
   leastVote: 0.25,

@@ -15,7 +15,7 @@ export class Votes {
   constructor(
     segmentation: Segmentation,
     private readonly assignment: Assignment,
-    private readonly field: Stretch,
+    field: Stretch,
     private readonly speakers: Speakers,
   ) {
     const parts = assignment.subsegments.slice(field.first, field.end);
@@ -48,19 +48,13 @@ export class Votes {
     for (let at = 0; at < votes.length; at++) votes[at] /= trusts[Math.floor(at / width)] || 1;
   }
 
-  /** Whose each subsegment is, when the votes count beside the embeddings. */
-  owners(): Speaker[] {
-    const { assignment, speakers } = this;
-    const { clusters, settings } = assignment;
-    const columns = clusters.map((cluster) => speakers.all.indexOf(speakers.of(cluster)));
-    const addVotes = (scores: Float32Array): void => {
-      for (const [index, { start, end }] of this.#parts.entries()) {
-        const [say, row] = [settings.voteSay * (end - start), index * speakers.all.length];
-        for (let state = 0; state < columns.length; state++)
-          scores[index * columns.length + state] += say * this.#votes[row + columns[state]];
-      }
-    };
-    return assignment.likeliest(this.field, clusters, addVotes).map((cluster) => speakers.of(cluster));
+  /** What the votes add to each speaker's score in decoding. */
+  get scores(): Float32Array {
+    const { length } = this.speakers.all;
+    return this.#votes.map((vote, at) => {
+      const { start, end } = this.#parts[Math.floor(at / length)];
+      return this.assignment.settings.voteSay * (end - start) * vote;
+    });
   }
 
   /** Whoever else has most votes in the subsegments from `from` up to `to`, if they have enough. */

@@ -142,8 +142,8 @@ export class Assignment {
     return clusters.length > 1 && this.assign(stretch.first, this.likeliest(stretch, clusters));
   }
 
-  /** The likeliest cluster for each subsegment of a stretch, by Viterbi decoding. `adjust` may add to the scores. */
-  likeliest(stretch: Stretch, clusters: readonly Cluster[], adjust?: (scores: Float32Array) => void): Cluster[] {
+  /** The likeliest cluster for each subsegment of a stretch, by Viterbi decoding. `bonuses` are added to the scores. */
+  likeliest<Kind extends Cluster>(stretch: Stretch, clusters: readonly Kind[], bonuses?: Float32Array): Kind[] {
     return withTemporaries(() => {
       const { subsegments } = this;
       const { halfKnown, fullPauseSeconds, changeCost, changeCostAfterPause } = this.settings;
@@ -167,8 +167,8 @@ export class Assignment {
         probeScores.set(probe, own);
         for (let state = 0; state < own.length; state++) scores[at + state] += weight * own[state];
       }
-      adjust?.(scores);
-      const before = first > 0 ? clusters.indexOf(subsegments[first - 1].cluster) : -1;
+      if (bonuses) for (let at = 0; at < scores.length; at++) scores[at] += bonuses[at];
+      const before = first > 0 ? clusters.indexOf(subsegments[first - 1].cluster as Kind) : -1;
       return bestPath(scores, clusters.length, costs, before).map((state) => clusters[state]);
     });
   }

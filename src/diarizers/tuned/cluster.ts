@@ -103,13 +103,7 @@ interface Weights {
  * About the cosine that two clusters would have with endless speech from each, which is near 1 for one person. Where both
  * have been probed, the large speaker model has most of the say.
  */
-export function similarityOf(
-  a: Weights,
-  b: Weights,
-  cosine: number,
-  probedCosine: number,
-  settings: Settings,
-): number {
+export function similarityOf(a: Weights, b: Weights, cosine: number, probedCosine: number, settings: Settings): number {
   const { halfKnownWhenPicked, probeHalfKnown, probeShare, probeBias } = settings;
   const raised = (weight: number, halfKnown: number): number => shortfall(Math.max(SPENT_WEIGHT, weight), halfKnown);
   const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked);

@@ -21,7 +21,7 @@ export interface Turn {
 /** Subsegments from one index up to another. */
 type Range = [first: number, end: number];
 
-/** Joins the speech from a little before `time` on into turns, with a second one where two people talk at once. */
+/** Decodes the speech from a little before `time` on into speakers' turns, with a second one where two people talk at once. */
 export function resegment(
   { assignment, speakers }: { assignment: Assignment; speakers: Speakers },
   time: number,
@@ -31,16 +31,15 @@ export function resegment(
   const { settings } = assignment;
   const field = assignment.since(time - CONTEXT_SECONDS);
   const parts = assignment.subsegments.slice(field.first);
-  let owners = parts.map(({ cluster }) => speakers.of(cluster));
   const { all } = speakers;
   const spanOf = ([from, to]: Range): number => parts[to - 1].end - parts[from].start;
-  const sameOwner = (index: number): boolean => owners[index] === owners[index - 1];
   const weightOf = ([from, to]: Range): number => parts.slice(from, to).reduce((sum, { weight }) => sum + weight, 0);
 
   return withTemporaries(() => {
     const fits = assignment.fits(field, all);
     const votes = segmentation && all.length > 1 ? new Votes(segmentation, assignment, field, speakers) : undefined;
-    owners = votes?.owners() ?? owners;
+    const owners = all.length > 1 ? assignment.likeliest(field, all, votes?.scores) : parts.map(() => all[0]);
+    const sameOwner = (index: number): boolean => owners[index] === owners[index - 1];
     const fitOf = ([from, to]: Range, speaker: number): number => {
       let fit = 0;
       for (let index = from; index < to; index++) fit += fits[index * all.length + speaker];
