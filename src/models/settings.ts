@@ -91,10 +91,9 @@ const PRETRAINED_SETTINGS = {
   /** A cluster is probed for this many times the square root of its weight. */
   probeBudget: 2.2,
   /** As `halfKnown`, for the large speaker model. */
-  probeHalfKnown: 1.2,
-  /** That model's share in the similarity of two clusters, and what brings its cosines to the scale of ours. */
+  probeHalfKnown: 0.8,
+  /** That model's share in the similarity of two clusters. */
   probeShare: 0.8,
-  probeBias: 0.03,
   /** What a probe counts for in decoding, beside our own embedding, and the cosine at which it fits a cluster fully. */
   probeSay: 1.5,
   probeFits: 0.9,

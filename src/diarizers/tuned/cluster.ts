@@ -104,12 +104,12 @@ interface Weights {
  * have been probed, the large speaker model has most of the say.
  */
 export function similarityOf(a: Weights, b: Weights, cosine: number, probedCosine: number, settings: Settings): number {
-  const { halfKnownWhenPicked, probeHalfKnown, probeShare, probeBias } = settings;
+  const { halfKnownWhenPicked, probeHalfKnown, probeShare } = settings;
   const raised = (weight: number, halfKnown: number): number => shortfall(Math.max(SPENT_WEIGHT, weight), halfKnown);
   const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked);
   if (Math.min(a.probedWeight, b.probedWeight) < SPENT_WEIGHT / 2) return own;
   const probed = probedCosine * raised(a.probedWeight, probeHalfKnown) * raised(b.probedWeight, probeHalfKnown);
-  return own + probeShare * (probed + probeBias - own);
+  return own + probeShare * (probed - own);
 }
 
 /** The same of two clusters. Nothing shows a spent cluster to differ from any other. */
