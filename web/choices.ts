@@ -10,6 +10,7 @@ export interface Choices {
   speakers: string;
   model: string;
   group: string;
+  keepVoiceprints: boolean;
   splitChannels: boolean;
   transcribe: boolean;
   language: string;
@@ -21,6 +22,7 @@ const FIRST_CHOICES: Choices = {
   speakers: '',
   model: '',
   group: 'console',
+  keepVoiceprints: true,
   splitChannels: false,
   transcribe: false,
   language: '',
@@ -60,10 +62,12 @@ export function modelOf(service: Service): string | undefined {
 }
 
 export function sessionOptions(service: Service): JobOptions {
-  const { mode, speakers, group } = service.choices;
+  const { mode, speakers, group, keepVoiceprints } = service.choices;
   const method = { mode, preset: presetOf(service), model: modelOf(service) };
   // The published methods neither count speakers nor know them by name.
-  return method.preset === 'paper' ? method : { ...method, speakers: speakers || undefined, group };
+  return method.preset === 'paper'
+    ? method
+    : { ...method, speakers: speakers || undefined, group, keep_voiceprints: keepVoiceprints };
 }
 
 export function jobOptions(service: Service): JobOptions {
@@ -72,7 +76,7 @@ export function jobOptions(service: Service): JobOptions {
   return { ...sessionOptions(service), split_channels: splitChannels, ...words };
 }
 
-/** Starts a session or job. If the group's voiceprints do not suit its model or preset, it runs without names and says so. */
+/** Starts a session or job. If the group's voiceprints do not suit its model, it runs without names and says so. */
 export async function withNamesIfPossible<Options extends { group?: string }, Started>(
   options: Options,
   start: (options: Options) => Promise<Started>,
@@ -83,19 +87,9 @@ export async function withNamesIfPossible<Options extends { group?: string }, St
   } catch (error) {
     if (!hasCode(error, 'group_model')) throw error;
     onNotice(
-      `Nobody is named, because people in the group ${options.group} were enrolled with another model or preset. ` +
+      `Nobody is named, because people in the group ${options.group} were enrolled with another model. ` +
         'For names, go back to that one, or enrol them in a new group.',
     );
     return start({ ...options, group: undefined });
   }
-}
-
-/** Enrols in the chosen group, with the group's own model if it has one. Gives the name as the service stores it. */
-export async function enrolVoice(service: Service, name: string, recording: Blob): Promise<string> {
-  const { api, choices } = service;
-  const preset = presetOf(service);
-  const isNewGroup = (await api.listSpeakers(choices.group)).length === 0;
-  const model = isNewGroup && preset !== 'paper' ? modelOf(service) : undefined;
-  const options = { model, preset: preset === 'accurate' ? preset : undefined };
-  return (await api.enrolSpeaker(choices.group, name, recording, options)).name;
 }

@@ -26,7 +26,26 @@ export function Warnings({ result }: { result: Result | undefined }): JSX.Elemen
   return <Problem text={result?.warnings?.map(({ message }) => message).join(' ')} />;
 }
 
+interface NameInputProps {
+  value: string;
+  required?: boolean;
+  onInput(value: string): void;
+}
+
+export function NameInput({ onInput, ...rest }: NameInputProps): JSX.Element {
+  return (
+    <input
+      {...rest}
+      aria-label="Their name"
+      placeholder="Their name"
+      maxLength={64}
+      onInput={(event) => onInput(event.currentTarget.value)}
+    />
+  );
+}
+
 interface FileButtonProps {
+  label?: string;
   children: ComponentChildren;
   primary?: boolean;
   disabled?: boolean;
@@ -36,7 +55,7 @@ interface FileButtonProps {
 }
 
 /** Takes any file: the service judges by content, and says what is wrong. */
-export function FileButton({ children, primary, disabled, multiple, onFile }: FileButtonProps): JSX.Element {
+export function FileButton({ label, children, primary, disabled, multiple, onFile }: FileButtonProps): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   function take({ currentTarget }: { currentTarget: HTMLInputElement }): void {
     const files = [...(currentTarget.files ?? [])];
@@ -46,7 +65,13 @@ export function FileButton({ children, primary, disabled, multiple, onFile }: Fi
   }
   return (
     <>
-      <button type="button" class={primary ? 'primary' : ''} disabled={disabled} onClick={() => input.current?.click()}>
+      <button
+        type="button"
+        class={primary ? 'primary' : ''}
+        aria-label={label}
+        disabled={disabled}
+        onClick={() => input.current?.click()}
+      >
         {children}
       </button>
       <input ref={input} type="file" multiple={multiple} hidden onChange={take} />

@@ -9,6 +9,11 @@ export function withoutExtension(filename: string): string {
   return filename.replace(/(?<=.)\.[^.]*$/, '');
 }
 
+/** Whether a person would take the two for one name. */
+export function isSameName(a: string, b: string): boolean {
+  return a.localeCompare(b, 'en', { sensitivity: 'accent' }) === 0;
+}
+
 export function jobName({ filename, external_id, id }: Job): string {
   return filename ?? external_id ?? id;
 }

@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, JSX, TargetedPointerEvent } from 'preact';
 import { useMemo, useRef } from 'preact/hooks';
 import type { Segment, Speaker } from '../src/client/index.js';
 import { clock } from '../src/timeline/clock.js';
@@ -10,10 +10,11 @@ import { count } from './format.js';
 import { secondsAt } from './view.js';
 
 const COLOURS = 7;
+/** A mouse that moves less than this while it is pressed has clicked. */
+const DRAG_PIXELS = 5;
 
 /** What the lanes show of a result or of a live session. */
 export interface Labels {
-  /** In order of creation. A live session keeps those who were merged away, so that nobody's colour changes. */
   speakers: readonly Speaker[];
   segments: readonly Segment[];
 }
@@ -24,13 +25,32 @@ export interface Look {
   colour: string;
 }
 
+/** The looks of those who speak. Each keeps their colour when others are merged away or added. */
 export function useLooks({ speakers, segments }: Labels): Map<string, Look> {
+  const colours = useRef(new Map<string, string>()).current;
   return useMemo(() => {
     const names = labelsOf({ speakers, segments });
-    return new Map(
-      speakers.map(({ id }, index) => [id, { name: names.get(id) ?? id, colour: `colour-${index % COLOURS}` }]),
-    );
+    const looks = new Map<string, Look>();
+    for (const { id } of speakers) {
+      const [name, colour = `colour-${colours.size % COLOURS}`] = [names.get(id), colours.get(id)];
+      colours.set(id, colour);
+      if (name) looks.set(id, { name, colour });
+    }
+    return looks;
   }, [speakers, segments]);
+}
+
+export function SpeakerOptions({ looks, without }: { looks: Map<string, Look>; without?: string }): JSX.Element {
+  const offered = [...looks].filter(([id]) => id !== without);
+  return (
+    <>
+      {offered.map(([id, { name }]) => (
+        <option key={id} value={id}>
+          {name}
+        </option>
+      ))}
+    </>
+  );
 }
 
 interface LanesProps {
@@ -39,7 +59,11 @@ interface LanesProps {
   playhead: number | undefined;
   speaking: readonly string[];
   /** Gets the segment that is clicked, or stepped to by keyboard. */
-  onChoose?: (segment: Segment) => void;
+  onChoose(segment: Segment): void;
+  /** Gets the stretch of a lane that the mouse is dragged over, as it grows. */
+  onDrag?: (stretch: Segment) => void;
+  /** What lies over a speaker's bars. */
+  overlay?: (speaker: Speaker) => ComponentChildren;
   /** The controls beside a speaker's name. */
   actions?: (speaker: Speaker) => ComponentChildren;
 }
@@ -70,7 +94,7 @@ export function Lanes(props: LanesProps): JSX.Element {
 type LaneProps = LanesProps & { speaker: Speaker; look: Look; talk: TalkTime; track: Segment[]; share: number };
 
 function Lane(props: LaneProps): JSX.Element {
-  const { speaker, look, talk, share, speaking, actions } = props;
+  const { speaker, look, talk, share, speaking, actions, overlay } = props;
   return (
     <section class={`lane ${look.colour}`} aria-label={look.name}>
       <div class="lane-head">
@@ -86,44 +110,61 @@ function Lane(props: LaneProps): JSX.Element {
         </span>
         <b>{Math.round(100 * share)}%</b>
       </div>
-      <Track {...props} />
+      <div class="bars">
+        <Track {...props} />
+        {overlay?.(speaker)}
+      </div>
     </section>
   );
 }
 
-function Track({ look, track, view, playhead, onChoose }: LaneProps): JSX.Element {
+function Track({ speaker, look, track, view, playhead, onChoose, onDrag }: LaneProps): JSX.Element {
   const chosen = useRef(-1);
+  const press = useRef<{ x: number; seconds: number; isDrag: boolean }>(undefined);
+
+  // An edit may have left the lane with fewer segments.
+  const current = () => Math.min(chosen.current, track.length - 1);
 
   function choose(index: number): void {
     if (!track[index]) return;
     chosen.current = index;
-    onChoose?.(track[index]);
+    onChoose(track[index]);
+  }
+
+  function onPointerDown(event: TargetedPointerEvent<HTMLElement>): void {
+    press.current = { x: event.clientX, seconds: secondsAt(view, event), isDrag: false };
+    // A finger pans instead.
+    if (event.pointerType === 'mouse' && event.button === 0) event.currentTarget.setPointerCapture(event.pointerId);
+  }
+
+  function onPointerMove(event: TargetedPointerEvent<HTMLElement>): void {
+    const from = press.current;
+    if (!onDrag || !from || event.pointerType !== 'mouse' || !event.currentTarget.hasPointerCapture(event.pointerId))
+      return;
+    const seconds = Math.max(view.start, Math.min(secondsAt(view, event), view.end));
+    if (Math.abs(event.clientX - from.x) < DRAG_PIXELS) return;
+    from.isDrag = true;
+    onDrag({ speaker: speaker.id, start: Math.min(from.seconds, seconds), end: Math.max(from.seconds, seconds) });
   }
 
   function onClick(event: MouseEvent): void {
+    if (event.detail > 0 && press.current?.isDrag) return;
     // Enter and the space bar make a click that has no place.
-    choose(event.detail === 0 ? Math.max(0, chosen.current) : nearest(track, secondsAt(view, event)));
+    choose(event.detail === 0 ? Math.max(0, current()) : nearest(track, secondsAt(view, event)));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const { current } = chosen;
-    const index = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: track.length - 1 }[event.key];
+    const index = { ArrowLeft: current() - 1, ArrowRight: current() + 1, Home: 0, End: track.length - 1 }[event.key];
     if (index === undefined) return;
     event.preventDefault();
     choose(index);
   }
 
-  const bars = (
-    <>
+  const label = `Segments of ${look.name}; arrow keys step through them`;
+  return (
+    <button type="button" class="track" aria-label={label} {...{ onClick, onKeyDown, onPointerDown, onPointerMove }}>
       <Drawing data={track} view={view} draw={drawBars} />
       <Playhead view={view} seconds={playhead} />
-    </>
-  );
-  if (!onChoose) return <div class="track">{bars}</div>;
-  const label = `Hear ${look.name}; arrow keys step through segments`;
-  return (
-    <button type="button" class="track" aria-label={label} onClick={onClick} onKeyDown={onKeyDown}>
-      {bars}
     </button>
   );
 }

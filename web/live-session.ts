@@ -1,16 +1,18 @@
 import {
+  applyEdits,
   connect,
   type JobOptions,
   type LiveStream,
   type Result,
-  type Speaker,
   type StreamQuery,
 } from '../src/client/index.js';
 import { roundToMilliseconds } from '../src/timeline/segment.js';
 import { coverage, talkTimes } from '../src/timeline/talk-time.js';
 import { problemOf } from './attempts.js';
 import { sessionOptions, withNamesIfPossible } from './choices.js';
+import type { SpeakerEdit } from './lane-actions.js';
 import type { Labels } from './lanes.js';
+import { editsThatFit } from './live-edits.js';
 import { hasCode } from './messages.js';
 import { isServing } from './patience.js';
 import { type Service, serviceUrl } from './service.js';
@@ -42,7 +44,8 @@ export class LiveSession {
   problem: string | undefined;
   notice: string | undefined;
 
-  readonly #names = new Map<string, string>();
+  /** The user's names and merges, which the service takes only once the session is over. */
+  readonly #edits: SpeakerEdit[] = [];
   #labelledAt = performance.now();
 
   constructor(
@@ -64,7 +67,8 @@ export class LiveSession {
 
   get speaking(): string[] {
     if (!this.stream || this.stage !== 'listening' || this.isReconnecting || this.#isStale) return [];
-    const latest = this.stream.timeline.segments(Math.max(0, this.stream.labelledTo - BREATH_SECONDS));
+    const since = this.stream.labelledTo - BREATH_SECONDS;
+    const latest = this.labels.segments.filter(({ end }) => end > since);
     const lastEnd = Math.max(...latest.map(({ end }) => end));
     return latest.filter(({ end }) => end === lastEnd).map(({ speaker }) => speaker);
   }
@@ -87,15 +91,16 @@ export class LiveSession {
   abandon(): void {
     this.source?.close();
     this.stream?.close();
-    if (this.stream && this.stream.labelledTo > 0) this.result ??= this.#labelsSoFar(this.stream);
+    if (this.stream && this.stream.labelledTo > 0) this.result ??= this.#edited(this.#labelsSoFar(this.stream));
     this.stage = 'over';
     this.onChange();
   }
 
-  name(id: string, name: string): void {
-    this.#names.set(id, name);
-    this.labels = { ...this.labels, speakers: this.#named(this.labels.speakers) };
-    this.onChange();
+  edit(edits: SpeakerEdit[]): void {
+    // The answer to a question may come after the end.
+    if (this.result) throw new Error('The session has ended meanwhile. Make that change again.');
+    this.#edits.push(...edits);
+    this.#relabel();
   }
 
   async #run(): Promise<void> {
@@ -114,7 +119,9 @@ export class LiveSession {
       if (isStopped()) return;
       this.stage = 'listening';
       const [result] = await Promise.all([this.#send(source, stream), this.#receive(stream)]);
-      this.result = { ...result, speakers: this.#named(result.speakers) };
+      this.result = this.#edited(result);
+      const edits = this.#editsOf(result);
+      if (edits.length > 0) await this.service.api.editResult({ session: stream.session }, edits);
       this.stored = storedSession(this.service.api, stream.session);
     } catch (error) {
       if (!isStopped()) this.problem = problemOf(error, this.service);
@@ -152,13 +159,27 @@ export class LiveSession {
     for await (const message of stream) {
       if (message.type === 'phase') this.isLearning = ['collecting', 'training'].includes(message.phase);
       this.#labelledAt = performance.now();
-      this.labels = { speakers: this.#named([...stream.speakers.values()]), segments: stream.timeline.segments() };
-      this.onChange();
+      this.#relabel();
     }
   }
 
-  #named<Known extends Speaker>(speakers: readonly Known[]): Known[] {
-    return speakers.map((speaker) => ({ ...speaker, name: this.#names.get(speaker.id) ?? speaker.name }));
+  #relabel(): void {
+    if (!this.stream) return;
+    const { speakers, timeline, labelledTo } = this.stream;
+    this.labels = this.#edited({
+      duration: labelledTo,
+      speakers: [...speakers.values()],
+      segments: timeline.segments(),
+    });
+    this.onChange();
+  }
+
+  #editsOf({ speakers }: Labels): SpeakerEdit[] {
+    return editsThatFit(this.#edits, this.stream?.speakers.values() ?? [], speakers);
+  }
+
+  #edited<Whole extends Labels & { duration: number }>(labels: Whole): Whole {
+    return this.#edits.length > 0 ? applyEdits(labels, this.#editsOf(labels)) : labels;
   }
 
   #labelsSoFar({ timeline, speakers, labelledTo, options }: LiveStream): Result {
@@ -167,7 +188,7 @@ export class LiveSession {
     const { speechSeconds, overlapSeconds } = coverage(segments);
     return {
       duration: labelledTo,
-      speakers: this.#named([...speakers.values()]).flatMap(({ type: _, ...speaker }) => {
+      speakers: [...speakers.values()].flatMap(({ type: _, ...speaker }) => {
         const talk = totals.get(speaker.id);
         return talk ? [{ ...speaker, ...talk }] : [];
       }),

@@ -1,15 +1,16 @@
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import type { Speaker } from '../src/client/index.js';
 import { clock } from '../src/timeline/clock.js';
 import { useAttempts } from './attempts.js';
-import { enrolVoice } from './choices.js';
 import { clearSpeech } from './clear-speech.js';
 import { Notice, Problem, Reconnecting } from './controls.js';
 import { Ruler } from './drawing.js';
+import type { Enrolled } from './enrolment.js';
+import { LaneActions } from './lane-actions.js';
 import { Lanes, useLooks } from './lanes.js';
 import { useAskBeforeLeaving } from './leaving.js';
 import { LiveSession } from './live-session.js';
-import { Naming } from './naming.js';
 import { Options } from './options.js';
 import { usePlayer } from './player.js';
 import { Recording } from './recording.js';
@@ -92,17 +93,23 @@ function MicrophoneOn({ onStop }: { onStop(): void }): JSX.Element {
 }
 
 function Running({ session }: { session: LiveSession }): JSX.Element {
-  const service = useService();
   const { problem, attempt } = useAttempts();
-  const { stage, labels, speaking, stream, tape, isReconnecting } = session;
+  const [enrolled, setEnrolled] = useState<Enrolled>();
+  const { stage, labels, speaking, tape, isReconnecting } = session;
   const looks = useLooks(labels);
   const player = usePlayer(tape);
   useEffect(() => session.source?.mute?.(Boolean(player?.playing)), [player?.playing]);
 
-  async function enrol(id: string, given: string): Promise<void> {
-    if (!stream || !tape) return;
-    const speech = await tape.excerpt(clearSpeech(stream.timeline, id, tape.keptFrom));
-    session.name(id, await enrolVoice(service, given, speech));
+  function actions(speaker: Speaker): JSX.Element {
+    return (
+      <LaneActions
+        {...{ speaker, looks, attempt }}
+        speakers={labels.speakers}
+        voice={{ recording: tape && (() => tape.excerpt(clearSpeech(labels.segments, speaker.id, tape.keptFrom))) }}
+        onEdit={(edits) => session.edit(edits)}
+        onEnrolled={setEnrolled}
+      />
+    );
   }
 
   const seconds = tape?.seconds ?? 0;
@@ -139,9 +146,15 @@ function Running({ session }: { session: LiveSession }): JSX.Element {
         view={view}
         playhead={player?.playing ? player.seconds : seconds}
         onChoose={(segment) => player?.play(segment)}
-        actions={({ id, name }) => <Naming name={name} onName={(given) => attempt(() => enrol(id, given))} />}
+        actions={actions}
       />
       <Problem text={problem ?? player?.problem} />
+      <Notice text={enrolled?.warning} />
+      {enrolled && (
+        <p class="hint" role="status">
+          {enrolled.news}
+        </p>
+      )}
     </div>
   );
 }

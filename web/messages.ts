@@ -14,8 +14,13 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
   http_error: 'Something between you and the service, such as a proxy, refused the request.',
   not_found: 'The service no longer has that. It may have expired or been erased.',
   no_result: 'The service has no labels for that.',
-  group_model:
-    'The people in this group were enrolled with another model or preset. Choose that one, or another group.',
+  group_model: 'The people in this group were enrolled with another model. Choose that one, or another group.',
+  no_voiceprint:
+    'No voiceprint is kept for this speaker, and this tab does not have the sound. ' +
+    'Enrol them from a recording on the Speakers and models page.',
+  already_enrolled: 'Someone has just been enrolled under that name. Try again.',
+  name_taken:
+    'Someone in this group already has that name. If they are one person, erase one of the two. If not, choose another name.',
 };
 
 const CONTROLS: Record<string, string> = {
@@ -35,6 +40,7 @@ export function explain(error: unknown): string {
       .replace(/^Option (\w+)/, (whole, option) => CONTROLS[option] ?? whole)
       .replace(/^The server ended the session .*\(too_long\)/, 'The session has lasted as long as this service allows')
       .replace(/^The server ended the session .*\)/, 'The service ended the session early')
+      .replace(/^Edit \d+ cannot be made/, 'That change cannot be made')
       .replace(/^The upload/, 'The file')
       .replace(/\b(\d{6,}) bytes/, (_, bytes) => `${Math.round(bytes / 1e5) / 10} MB`)
       .replace(/ (GET|POST) \/[^.]*\./, '')

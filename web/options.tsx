@@ -12,11 +12,17 @@ export function Options({ disabled = false, forFiles = false }): JSX.Element {
   const service = useService();
   const { choices, choose } = service;
   const isPaper = presetOf(service) === 'paper';
+  const canTranscribe = forFiles && service.defaults.can_transcribe;
   const models = usableModels(service);
   const set = (name: keyof typeof choices) => (event: Changed) => choose({ [name]: event.currentTarget.value.trim() });
-  const checkbox = (name: 'splitChannels' | 'transcribe', label: string) => (
+  const checkbox = (name: 'keepVoiceprints' | 'splitChannels' | 'transcribe', label: string, isOff = false) => (
     <label class="check">
-      <input type="checkbox" checked={choices[name]} onChange={() => choose({ [name]: !choices[name] })} />
+      <input
+        type="checkbox"
+        disabled={isOff}
+        checked={choices[name]}
+        onChange={() => choose({ [name]: !choices[name] })}
+      />
       {label}
     </label>
   );
@@ -62,21 +68,21 @@ export function Options({ disabled = false, forFiles = false }): JSX.Element {
         </label>
         <GroupField disabled={isPaper} />
       </fieldset>
-      {forFiles && (
-        <div class="row checks">
-          {checkbox('splitChannels', choices.mode === 'telephone' ? 'Keep the sides apart' : 'Keep the channels apart')}
-          {service.defaults.can_transcribe && checkbox('transcribe', 'Transcribe')}
-          {service.defaults.can_transcribe && choices.transcribe && (
-            <input
-              aria-label="Language"
-              placeholder="Language, such as en"
-              size={18}
-              value={choices.language}
-              onInput={set('language')}
-            />
-          )}
-        </div>
-      )}
+      <div class="row checks">
+        {checkbox('keepVoiceprints', 'Keep voiceprints with the result', disabled || isPaper)}
+        {forFiles &&
+          checkbox('splitChannels', choices.mode === 'telephone' ? 'Keep the sides apart' : 'Keep the channels apart')}
+        {canTranscribe && checkbox('transcribe', 'Transcribe')}
+        {canTranscribe && choices.transcribe && (
+          <input
+            aria-label="Language"
+            placeholder="Language, such as en"
+            size={18}
+            value={choices.language}
+            onInput={set('language')}
+          />
+        )}
+      </div>
     </>
   );
 }

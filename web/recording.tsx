@@ -1,21 +1,32 @@
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
-import { type ExportFormat, type Result, type Speaker, Timeline } from '../src/client/index.js';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import {
+  type Edit,
+  type ExportFormat,
+  type Result,
+  type Segment,
+  type Speaker,
+  Timeline,
+} from '../src/client/index.js';
 import { useAttempts } from './attempts.js';
-import { enrolVoice } from './choices.js';
 import { clearSpeech } from './clear-speech.js';
-import { Problem, Warnings } from './controls.js';
+import { Notice, Problem, Warnings } from './controls.js';
+import { useCorrections } from './corrections.js';
 import { Downloads, saveFile } from './downloads.js';
+import type { Enrolled } from './enrolment.js';
 import { count, withoutExtension } from './format.js';
-import { Lanes } from './lanes.js';
-import { Naming } from './naming.js';
+import { LaneActions } from './lane-actions.js';
+import { Lanes, useLooks } from './lanes.js';
 import { usePlayer } from './player.js';
-import { useService } from './service.js';
+import { Selection } from './selection.js';
 import type { Sound } from './sound.js';
 import type { Stored } from './stored.js';
 import { Transcript } from './transcript.js';
 import { Transport } from './transport.js';
+import { Undo } from './undo.js';
 import { useGestures, useView } from './view.js';
+
+const CHANGED_ELSEWHERE = 'This result has been changed elsewhere. You now see that version.';
 
 const exportNames: Record<ExportFormat, string> = {
   json: 'JSON',
@@ -38,13 +49,16 @@ interface RecordingProps {
   onClose(): void;
 }
 
-/** A finished job or session: its lanes, downloads and transcript, and its sound if this tab has that. */
+/** A finished job or session: its lanes, corrections, downloads and transcript, and its sound if this tab has that. */
 export function Recording({ name, result: first, stored, sound, onAgain, onClose }: RecordingProps): JSX.Element {
-  const service = useService();
   const { problem, busy, attempt } = useAttempts();
-  // Everything below is drawn from this, so a change to it reaches the lanes, the totals and the transcript.
-  const [result, setResult] = useState(first);
-  const [enrolledIn, setEnrolledIn] = useState<string>();
+  const fetching = useAttempts();
+  const corrections = useCorrections(first, stored);
+  const { result, steps } = corrections;
+  const looks = useLooks(result);
+  const [stretch, setStretch] = useState<Segment>();
+  const [enrolled, setEnrolled] = useState<Enrolled>();
+  const surface = useRef<HTMLDivElement>(null);
   const duration = Math.max(result.duration, 0.1);
   const view = useView(duration);
   const gestures = useGestures(view);
@@ -55,15 +69,39 @@ export function Recording({ name, result: first, stored, sound, onAgain, onClose
     return whole;
   }, [result.segments]);
 
-  async function enrol(from: Sound, id: string, given: string): Promise<void> {
-    const name = await enrolVoice(service, given, await from.excerpt(clearSpeech(timeline, id, from.keptFrom)));
-    setResult((old) => ({ ...old, speakers: old.speakers.map((one) => (one.id === id ? { ...one, name } : one)) }));
-    setEnrolledIn(service.choices.group);
+  // A correction may remove the control that made it, and someone at a keyboard must not lose their place.
+  const hasActed = useRef(false);
+  useLayoutEffect(() => {
+    if (hasActed.current && document.activeElement === document.body) surface.current?.focus({ preventScroll: true });
+  }, [result, stretch]);
+
+  async function correct(change: Promise<void>): Promise<void> {
+    hasActed.current = true;
+    await change;
+    setStretch(undefined);
+  }
+
+  function edit(edits: Edit[]): Promise<void> {
+    return correct(corrections.edit(edits));
+  }
+
+  function choose(segment: Segment): void {
+    hasActed.current = true;
+    setStretch(segment);
+    void player?.play(segment);
+  }
+
+  async function onEnrolled(news: Enrolled): Promise<void> {
+    setEnrolled(news);
+    await corrections.refresh();
   }
 
   async function download(format: ExportFormat): Promise<void> {
     const extension = { textgrid: 'TextGrid', text: 'txt' }[format as string] ?? format;
-    const text = stored && format !== 'json' ? await stored.export(format) : `${JSON.stringify(result, null, 2)}\n`;
+    // What is saved must be what is on screen.
+    await corrections.refresh();
+    const text =
+      stored && format !== 'json' ? await stored.export(format) : `${JSON.stringify(corrections.result, null, 2)}\n`;
     saveFile(`${withoutExtension(name)}.${extension}`, text);
   }
 
@@ -72,8 +110,24 @@ export function Recording({ name, result: first, stored, sound, onAgain, onClose
       await from.erase().then(onClose);
   }
 
-  const actions = ({ id, name }: Speaker) =>
-    sound && <Naming name={name} onName={(given) => attempt(() => enrol(sound, id, given))} />;
+  function actions(speaker: Speaker): JSX.Element {
+    const voice = {
+      kept: stored && { ...stored.of, speaker: speaker.id },
+      recording: sound && (() => sound.excerpt(clearSpeech(result.segments, speaker.id, sound.keptFrom))),
+    };
+    return <LaneActions {...{ speaker, looks, voice, attempt, onEnrolled }} speakers={result.speakers} onEdit={edit} />;
+  }
+
+  const overlay = ({ id }: Speaker) =>
+    stretch?.speaker === id && (
+      <Selection
+        {...{ stretch, duration, view, looks }}
+        hasSpeech={timeline.segments(stretch.start, stretch.end).some(({ speaker }) => speaker === id)}
+        onChange={setStretch}
+        onEdit={(assignment) => busy || attempt(() => edit([assignment]))}
+        onPlay={player && (() => player.play(stretch))}
+      />
+    );
   const speaking = player?.playing ? timeline.segments(player.seconds, player.seconds + 0.01) : [];
   const found = result.speakers.length;
   return (
@@ -89,23 +143,33 @@ export function Recording({ name, result: first, stored, sound, onAgain, onClose
         </div>
         <Warnings result={result} />
       </div>
-      <Transport {...{ duration, view, player }} file={sound?.file} />
-      <div class="card bottom">
-        <div class="surface" {...gestures}>
+      <Transport {...{ duration, view, player }} file={sound?.file}>
+        {steps > 0 && <Undo steps={steps} onUndo={(back) => attempt(() => correct(corrections.undo(back)))} />}
+        <Problem text={problem} />
+        <Notice text={corrections.isChangedElsewhere ? CHANGED_ELSEWHERE : undefined} />
+      </Transport>
+      <div class="card bottom" aria-busy={busy}>
+        <div ref={surface} class="surface" tabIndex={-1} {...gestures}>
           <Lanes
             labels={result}
             view={view}
             playhead={player?.seconds}
             speaking={speaking.map(({ speaker }) => speaker)}
-            onChoose={player && ((segment) => player.play(segment))}
+            onChoose={choose}
+            onDrag={setStretch}
+            overlay={overlay}
             actions={actions}
           />
         </div>
-        {!sound && <p class="hint">The service keeps no audio, so an earlier job cannot be played.</p>}
-        <Problem text={problem ?? player?.problem} />
-        {enrolledIn && (
+        <p class="hint">
+          {found > 0 && 'To give speech to someone else, choose a segment or drag the mouse along a lane. '}
+          {!sound && 'The service keeps no audio, so an earlier job cannot be played.'}
+        </p>
+        <Problem text={fetching.problem ?? player?.problem} />
+        <Notice text={enrolled?.warning} />
+        {enrolled && (
           <p class="row hint" role="status">
-            The voice is remembered in the group {enrolledIn}.
+            {enrolled.news}
             {onAgain && (
               <button type="button" class="quiet" onClick={onAgain}>
                 Run this recording again
@@ -116,11 +180,11 @@ export function Recording({ name, result: first, stored, sound, onAgain, onClose
         <Downloads
           title={stored ? 'Download' : 'Download the labels so far'}
           formats={stored ? exportNames : { json: exportNames.json }}
-          busy={busy}
-          onChoose={(format) => attempt(() => download(format))}
+          busy={fetching.busy}
+          onChoose={(format) => fetching.attempt(() => download(format))}
         >
           {stored && (
-            <button type="button" class="quiet last" onClick={() => attempt(() => erase(stored))}>
+            <button type="button" class="quiet last" onClick={() => fetching.attempt(() => erase(stored))}>
               Erase from the service
             </button>
           )}

@@ -2,6 +2,7 @@ import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Api, Defaults, ModelInfo } from '../src/client/index.js';
 import type { Choices } from './choices.js';
+import type { Questions } from './questions.js';
 
 /** The service is wherever this page came from, behind a proxy's prefix too. */
 export const serviceUrl: string = new URL('.', location.href).href;
@@ -14,7 +15,7 @@ export interface Access {
   models: ModelInfo[];
 }
 
-export interface Service extends Access {
+export interface Service extends Access, Questions {
   choices: Choices;
   choose(change: Partial<Choices>): void;
   reloadModels(): Promise<void>;

@@ -1,87 +1,101 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import type { EnrolledSpeaker } from '../src/client/index.js';
+import { useState } from 'preact/hooks';
 import { useAttempts } from './attempts.js';
-import { enrolVoice } from './choices.js';
-import { FileButton, Problem, Reconnecting } from './controls.js';
+import { FileButton, Notice, Problem, Reconnecting } from './controls.js';
+import { addSpeech, type Enrolled, enrolVoice } from './enrolment.js';
+import { Groups } from './groups.js';
+import { Naming } from './inline-forms.js';
+import { useListing } from './listing.js';
 import { GroupField } from './options.js';
-import { patiently } from './patience.js';
 import { useService } from './service.js';
+
+type Change = Omit<Enrolled, 'name'>;
 
 export function Speakers({ isShown }: { isShown: boolean }): JSX.Element {
   const service = useService();
   const { group } = service.choices;
   const { problem, busy, attempt } = useAttempts();
   const [name, setName] = useState('');
-  const [lastChange, setLastChange] = useState<{ text: string }>();
+  const [lastChange, setLastChange] = useState<Change>();
 
-  async function enrol(file: File): Promise<void> {
-    const stored = await enrolVoice(service, name.trim(), file);
-    setName((typed) => (typed === name ? '' : typed));
-    setLastChange({ text: `${stored} is enrolled in the group ${group}.` });
+  function change(work: () => Promise<Change | undefined>): void {
+    void attempt(async () => {
+      let done: Change | undefined;
+      try {
+        done = await work();
+      } finally {
+        // Work that fails half way may have changed the group too.
+        setLastChange(done ?? { news: '' });
+      }
+    });
   }
 
-  async function erase(speaker: string): Promise<void> {
-    if (!confirm(`Erase the voiceprint of ${speaker} from the group ${group}?`)) return;
-    await service.api.eraseSpeaker(group, speaker);
-    setLastChange({ text: `${speaker} is erased from the group ${group}.` });
+  async function enrol(file: File): Promise<Change> {
+    const enrolled = await enrolVoice(service, name.trim(), { recording: async () => file });
+    setName((typed) => (typed === name ? '' : typed));
+    return enrolled;
   }
 
   return (
-    <section class="card" aria-label="Known speakers" aria-busy={busy}>
-      <h2>Known speakers</h2>
-      <p class="hint">
-        Live sessions and files call the people in this group by name. Name a lane there, or enrol a recording here.
-      </p>
-      <div class="row fields">
-        <GroupField />
-        <label>
-          New speaker's name
-          <input maxLength={64} value={name} onInput={(event) => setName(event.currentTarget.value)} />
-        </label>
-        <FileButton primary disabled={busy || !name.trim()} onFile={(file) => attempt(() => enrol(file))}>
-          Enrol from a recording
-        </FileButton>
-      </div>
-      <Problem text={problem} />
-      {lastChange && !busy && !problem && (
-        <p class="hint" role="status">
-          {lastChange.text}
+    <>
+      {isShown && <Groups lastChange={lastChange} />}
+      <section class="card" aria-label="Known speakers" aria-busy={busy}>
+        <h2>Known speakers</h2>
+        <p class="hint">
+          Live sessions and files call the people in this group by name. Enrol a recording here, or name a lane there
+          and choose Remember this voice.
         </p>
-      )}
-      {isShown && (
-        <Members key={group} {...{ group, lastChange }} onErase={(speaker) => attempt(() => erase(speaker))} />
-      )}
-    </section>
+        <div class="row fields">
+          <GroupField />
+          <label>
+            New speaker's name
+            <input maxLength={64} value={name} onInput={(event) => setName(event.currentTarget.value)} />
+          </label>
+          <FileButton primary disabled={busy || !name.trim()} onFile={(file) => change(() => enrol(file))}>
+            Enrol from a recording
+          </FileButton>
+        </div>
+        <Problem text={problem} />
+        <p class="hint" role="status" hidden={!busy && !lastChange?.news}>
+          {busy ? 'Working…' : lastChange?.news}
+        </p>
+        {!busy && <Notice text={lastChange?.warning} />}
+        {isShown && <Members key={group} {...{ lastChange, change }} />}
+      </section>
+    </>
   );
 }
 
 interface MembersProps {
-  group: string;
   /** The list is fetched again when this is replaced. */
-  lastChange: object | undefined;
-  onErase(name: string): void;
+  lastChange: Change | undefined;
+  change(work: () => Promise<Change | undefined>): void;
 }
 
 /** Each group gets a list of its own, so an answer that comes late cannot land under another group. */
-function Members({ group, lastChange, onErase }: MembersProps): JSX.Element {
-  const { api } = useService();
-  const { problem, attempt } = useAttempts();
-  const [speakers, setSpeakers] = useState<EnrolledSpeaker[]>();
-  const [isAway, setIsAway] = useState(false);
-  useEffect(() => {
-    const outdated = new AbortController();
-    void attempt(async () => {
-      const found = await patiently(() => api.listSpeakers(group), outdated.signal, setIsAway);
-      if (!outdated.signal.aborted) setSpeakers(found);
-    });
-    return () => outdated.abort();
-  }, [lastChange]);
+function Members({ lastChange, change }: MembersProps): JSX.Element {
+  const service = useService();
+  const { api } = service;
+  const { group } = service.choices;
+  const { items: speakers, problem, isAway } = useListing(() => api.listSpeakers(group), lastChange);
+
+  async function rename(name: string, given: string): Promise<Change> {
+    const renamed = await api.renameSpeaker(group, name, given);
+    return { news: `${name} is now called ${renamed.name} in the group ${group}. Earlier results keep the old name.` };
+  }
+
+  async function erase(name: string): Promise<Change | undefined> {
+    if (!confirm(`Erase the voiceprint of ${name} from the group ${group}, and their name from stored results?`))
+      return;
+    await api.eraseSpeaker(group, name);
+    return { news: `${name} is erased from the group ${group}.` };
+  }
+
   return (
     <>
       <Problem text={problem} />
       <Reconnecting when={isAway} />
-      <ul class="list">
+      <ul class="list members">
         {speakers?.length === 0 && <li class="hint">Nobody is enrolled in this group yet.</li>}
         {speakers?.map(({ name, seconds, enrolled_at }) => (
           <li key={name}>
@@ -92,7 +106,19 @@ function Members({ group, lastChange, onErase }: MembersProps): JSX.Element {
                 {new Date(enrolled_at).toLocaleDateString(undefined, { dateStyle: 'medium' })}
               </p>
             </div>
-            <button type="button" aria-label={`Erase ${name}`} onClick={() => onErase(name)}>
+            <Naming
+              title="Rename…"
+              label={`Rename ${name}`}
+              first={name}
+              onValue={(given) => change(() => rename(name, given))}
+            />
+            <FileButton
+              label={`Add speech to ${name}`}
+              onFile={(file) => change(() => addSpeech(service, name, { recording: async () => file }))}
+            >
+              Add speech
+            </FileButton>
+            <button type="button" aria-label={`Erase ${name}`} onClick={() => change(() => erase(name))}>
               Erase
             </button>
           </li>

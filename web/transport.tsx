@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { clock } from '../src/timeline/clock.js';
 import type { Span } from '../src/timeline/segment.js';
@@ -16,10 +16,12 @@ interface TransportProps {
   view: View;
   player: Player | undefined;
   file: File | undefined;
+  /** What else must stay in sight. */
+  children?: ComponentChildren;
 }
 
 /** The buttons, waveform and ruler, which stay in sight above the lanes. */
-export function Transport({ duration, view, player, file }: TransportProps): JSX.Element {
+export function Transport({ duration, view, player, file, children }: TransportProps): JSX.Element {
   const gestures = useGestures(view);
   const width = view.end - view.start;
   const place = shareAlong(view, player?.seconds ?? Number.NaN);
@@ -58,6 +60,7 @@ export function Transport({ duration, view, player, file }: TransportProps): JSX
           Fit
         </button>
       </div>
+      {children}
       <input
         type="range"
         aria-label="Move along the recording"

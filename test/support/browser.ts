@@ -53,7 +53,7 @@ export async function openPage(url, settings = {}) {
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const region = (page, name) => page.getByRole('region', { name, exact: true });
-export const track = (page, name) => region(page, name).getByRole('button', { name: /^Hear/ });
+export const track = (page, name) => region(page, name).getByRole('button', { name: /^Segments of/ });
 export const field = (page, name) => page.getByLabel(name).filter({ visible: true });
 export const alert = (page) => page.getByRole('alert').textContent();
 export const goTo = (page, name) => page.getByRole('link', { name }).click();
@@ -94,11 +94,37 @@ export async function answer(page, isYes, act) {
   return asked;
 }
 
-export async function nameLane(page, speaker, given) {
+/** Answers the console's own question with a button, and gives the question. */
+export async function reply(page, title) {
+  const dialog = page.getByRole('dialog');
+  const question = await dialog.getByRole('paragraph').textContent();
+  await button(dialog, title).click();
+  return question;
+}
+
+export async function typeName(page, speaker, given) {
   await button(region(page, speaker), 'Name…').click();
-  await page.keyboard.type(given);
+  await field(page, 'Their name').fill(given);
   await page.keyboard.press('Enter');
+}
+
+export async function nameLane(page, speaker, given) {
+  await typeName(page, speaker, given);
   await region(page, given).waitFor();
+}
+
+/** Draws a finger sideways through those places. */
+export async function finger(page, y, places) {
+  const screen = await page.context().newCDPSession(page);
+  for (const [index, x] of places.entries()) {
+    await screen.send('Input.dispatchTouchEvent', {
+      type: index ? 'touchMove' : 'touchStart',
+      touchPoints: [{ x, y }],
+    });
+  }
+  // A finger that lifts while it moves is a fling, and the next tap would only stop that.
+  await page.waitForTimeout(200);
+  await screen.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
 }
 
 /** Keeps matching requests waiting until they are released. */

@@ -34,7 +34,7 @@ async function jobsOf(url) {
 }
 
 inChromium('the Files page', () => {
-  test('shows, exports and transcribes a file, enrols from it, and erases it when asked twice', async () => {
+  test('shows, exports and transcribes a file, enrols from its sound, and erases it when asked twice', async () => {
     const { url } = await startService();
     const page = await openPage(`${url}/#files`);
     await choose(page, 'Choose recordings', 'empty.wav', '');
@@ -42,6 +42,7 @@ inChromium('the Files page', () => {
     await button(page, 'Dismiss empty.wav').click();
     await drop(page.getByText('Drop recordings here'), { 'early.srt': '' });
     expect(await alert(page)).toMatch(/early.srt is a transcript/);
+    await field(page, 'Keep voiceprints').uncheck();
     await choose(page, 'Choose recordings', 'my call.wav', sampleWav);
     await page.getByRole('heading', { name: 'my call.wav 3 speakers' }).waitFor();
 
@@ -60,6 +61,7 @@ inChromium('the Files page', () => {
     await eventually(turns).toEqual(['s0030:16Three & two']);
 
     await nameLane(page, 's002', '<i>John</i>');
+    await button(page, 'Remember this voice').click();
     await button(page, 'Run this recording again').click();
     await region(page, '<i>John</i>').waitFor();
     expect(await download(page, 'CSV')).toEqual({

@@ -32,6 +32,8 @@ inChromium('the Live page', () => {
     expect(await answer(page, false, () => button(page, 'Forget key').click())).toMatch(/under way/);
     await region(page, 's002').getByText('speaking').waitFor();
     await nameLane(page, 's001', 'Ada');
+    await button(page, 'Remember this voice').click();
+    await page.getByText('Ada is enrolled').waitFor();
     await goTo(page, 'Speakers and models');
     expect(await page.title()).toMatch(/Microphone on/);
     await button(page, 'Turn it off').click();
@@ -39,7 +41,9 @@ inChromium('the Live page', () => {
     await goTo(page, 'Live');
     const { speakers } = await downloadResult(page);
     expect(speakers.slice(0, 2)).toMatchObject([{ id: 's001', name: 'Ada' }, { id: 's002' }]);
-    expect((await download(page, 'RTTM')).text).toMatch(/^SPEAKER .* s002 /m);
+    expect((await download(page, 'RTTM')).text).toMatch(/^SPEAKER .* Ada /m);
+    await nameLane(page, 's002', 'Bo');
+    expect((await download(page, 'RTTM')).text).toMatch(/^SPEAKER .* Bo /m);
     expect(await new Api(url, { key: KEY }).listSpeakers('console')).toMatchObject([{ name: 'Ada' }]);
     expect(await page.title()).toBe('whospoke');
   });
@@ -80,8 +84,9 @@ inChromium('the Live page', () => {
     }
     expect(await alert(page)).toMatch(/^The service no longer has this session/);
     await page.getByText('Download the labels so far').waitFor();
+    await nameLane(page, 's001', 'Ada');
     const { speakers, segments } = await downloadResult(page);
-    expect([speakers[0], segments[0]]).toMatchObject([{ id: 's001', turns: 1 }, { speaker: 's001' }]);
+    expect([speakers[0], segments[0]]).toMatchObject([{ id: 's001', name: 'Ada', turns: 1 }, { speaker: 's001' }]);
   });
 
   test('stops a session at each step of a slow start', async () => {

@@ -14,6 +14,7 @@ import {
   inChromium,
   openPage,
   region,
+  reply,
   startLink,
 } from '../support/browser.js';
 import { modelDir, pretrainedSettings } from '../support/pretrained.js';
@@ -66,6 +67,7 @@ inChromium('keys, groups and models', () => {
     await enter(page, 'Group', 'second');
     await page.getByText('Nobody is enrolled').waitFor();
     release();
+    await reply(page, 'Two people: keep both');
     await page.getByText('Bo is enrolled in the group first').waitFor();
     expect(await names()).toEqual([]);
     await enter(page, 'Group', 'first');
@@ -121,7 +123,7 @@ inChromium('keys, groups and models', () => {
       expect(await field(page, 'Preset').inputValue()).toBe('accurate');
       await choose(page, 'Choose recordings', 'a.wav', wavFile(sampleAudio(0, 6)));
       expect((await downloadResult(page)).produced_by.options.preset).toBe('accurate');
-      await page.getByText('Nobody is named').waitFor();
+      expect(await page.getByText('Nobody is named').count()).toBe(0);
     },
   );
 

@@ -6,6 +6,7 @@ import {
   downloadResult,
   eventually,
   field,
+  finger,
   inChromium,
   listen,
   openPage,
@@ -117,17 +118,11 @@ inChromium('playback', () => {
       expect((await part.boundingBox()).y).toBeGreaterThanOrEqual(0);
     }
     const { x, y, width } = await track(page, 's003').boundingBox();
-    const screen = await page.context().newCDPSession(page);
-    const touch = (type, share) =>
-      screen.send('Input.dispatchTouchEvent', {
-        type,
-        touchPoints: share ? [{ x: x + share * width, y: y + 20 }] : [],
-      });
-    await touch('touchStart', 0.9);
-    for (const share of [0.7, 0.5, 0.4]) await touch('touchMove', share);
-    // A finger that lifts while it moves is a fling, and the next tap would only stop that.
-    await page.waitForTimeout(200);
-    await touch('touchEnd');
+    await finger(
+      page,
+      y + 20,
+      [0.9, 0.7, 0.5, 0.4].map((share) => x + share * width),
+    );
     await eventually(() => viewOf(page)).toEqual([expect.closeTo(12, 0), expect.closeTo(36, 0)]);
     expect(await button(page, 'Pause').count()).toBe(0);
     // At 29 s, which is nearer to this speaker's second turn than to the first.
