@@ -54,7 +54,7 @@ async function settleLikeness(service: Service, enrolment: Enrolment, voice: Voi
   const { name } = enrolment;
   const other = enrolment.warnings?.find(({ code }) => code === 'similar_voice')?.speaker;
   if (!other) return enrolled(enrolment, group);
-  const question = `${name} is now enrolled, but sounds much like ${other}. Are they one person? A name that is erased also leaves stored results.`;
+  const question = `${name} is now enrolled in the group ${group}, but sounds much like ${other}. Are they one person? A name that is erased also leaves stored results.`;
   const answer = await ask(question, {
     two: 'Two people: keep both',
     old: `One person, ${other}: erase ${name}`,

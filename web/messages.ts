@@ -18,6 +18,7 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
   no_voiceprint:
     'No voiceprint is kept for this speaker, and this tab does not have the sound. ' +
     'Enrol them from a recording on the Speakers and models page.',
+  unknown_speaker: 'That speaker is no longer in this result.',
   already_enrolled: 'Someone has just been enrolled under that name. Try again.',
   name_taken:
     'Someone in this group already has that name. If they are one person, erase one of the two. If not, choose another name.',

@@ -147,6 +147,19 @@ export function Recording({ name, result: first, stored, sound, onAgain, onClose
         {steps > 0 && <Undo steps={steps} onUndo={(back) => attempt(() => correct(corrections.undo(back)))} />}
         <Problem text={problem} />
         <Notice text={corrections.isChangedElsewhere ? CHANGED_ELSEWHERE : undefined} />
+        {enrolled && (
+          <p class="row notice" role="status">
+            {enrolled.news} {enrolled.warning}
+            {onAgain && (
+              <button type="button" class="quiet" onClick={onAgain}>
+                Run this recording again
+              </button>
+            )}
+            <button type="button" class="quiet last" onClick={() => setEnrolled(undefined)}>
+              Dismiss
+            </button>
+          </p>
+        )}
       </Transport>
       <div class="card bottom" aria-busy={busy}>
         <div ref={surface} class="surface" tabIndex={-1} {...gestures}>
@@ -166,17 +179,6 @@ export function Recording({ name, result: first, stored, sound, onAgain, onClose
           {!sound && 'The service keeps no audio, so an earlier job cannot be played.'}
         </p>
         <Problem text={fetching.problem ?? player?.problem} />
-        <Notice text={enrolled?.warning} />
-        {enrolled && (
-          <p class="row hint" role="status">
-            {enrolled.news}
-            {onAgain && (
-              <button type="button" class="quiet" onClick={onAgain}>
-                Run this recording again
-              </button>
-            )}
-          </p>
-        )}
         <Downloads
           title={stored ? 'Download' : 'Download the labels so far'}
           formats={stored ? exportNames : { json: exportNames.json }}

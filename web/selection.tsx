@@ -7,6 +7,7 @@ import type { Span } from '../src/timeline/segment.js';
 import { type Look, SpeakerOptions } from './lanes.js';
 import { shareAlong } from './view.js';
 
+const NOBODY = '';
 const SHORTEST_SECONDS = 0.05;
 /** An arrow key moves an end by this share of the view, so zooming in makes it finer. */
 const KEY_STEP = 0.01;
@@ -33,10 +34,13 @@ export function Selection(props: SelectionProps): JSX.Element {
     addEventListener('keydown', onKeyDown);
     return () => removeEventListener('keydown', onKeyDown);
   }, [onChange]);
+  const mark = useRef<HTMLDivElement>(null);
+  // The bar must not come to lie on the lane that it is about.
+  useLayoutEffect(() => void mark.current?.parentElement?.scrollIntoView({ block: 'nearest' }), []);
   const [from, to] = [stretch.start, stretch.end].map((at) => 100 * within(shareAlong(view, at), 0, 1));
   return (
     <>
-      <div class="selection" style={{ left: `${from}%`, width: `${to - from}%` }}>
+      <div ref={mark} class="selection" style={{ left: `${from}%`, width: `${to - from}%` }}>
         <Handle {...props} side="start" />
         <Handle {...props} side="end" />
       </div>
@@ -86,11 +90,11 @@ function Reassignment({ stretch, looks, hasSpeech, onChange, onEdit, onPlay }: S
   const [wantsWhole, setWantsWhole] = useState(false);
   const [chosen, setChosen] = useState<string>();
   const isWhole = wantsWhole || !hasSpeech;
-  const likeliest = isWhole ? speaker : ([...looks.keys()].find((id) => id !== speaker) ?? NEW_SPEAKER);
-  const to = chosen === undefined || chosen === speaker ? likeliest : chosen;
+  const offered = [...looks.keys(), NEW_SPEAKER, NOBODY].filter((id) => isWhole || id !== speaker);
+  const to = offered.find((id) => id === chosen) ?? (isWhole ? speaker : offered[0]);
   function submit(event: Event): void {
     event.preventDefault();
-    onEdit({ op: 'assign', start, end, speaker: to || null, from: isWhole ? undefined : speaker });
+    onEdit({ op: 'assign', start, end, speaker: to === NOBODY ? null : to, from: isWhole ? undefined : speaker });
   }
   return (
     <form
@@ -107,7 +111,7 @@ function Reassignment({ stretch, looks, hasSpeech, onChange, onEdit, onPlay }: S
         <select value={to} onChange={(event) => setChosen(event.currentTarget.value)}>
           <SpeakerOptions looks={looks} without={isWhole ? undefined : speaker} />
           <option value={NEW_SPEAKER}>A new speaker</option>
-          <option value="">Nobody</option>
+          <option value={NOBODY}>Nobody</option>
         </select>
       </label>
       <button type="submit" class="primary">

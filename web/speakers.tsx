@@ -42,8 +42,8 @@ export function Speakers({ isShown }: { isShown: boolean }): JSX.Element {
       <section class="card" aria-label="Known speakers" aria-busy={busy}>
         <h2>Known speakers</h2>
         <p class="hint">
-          Live sessions and files call the people in this group by name. Enrol a recording here, or name a lane there
-          and choose Remember this voice.
+          Live sessions and files call the people in this group by name. Enrol a recording here, or remember a lane's
+          voice there.
         </p>
         <div class="row fields">
           <GroupField />

@@ -54,7 +54,7 @@ export async function openPage(url, settings = {}) {
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 export const region = (page, name) => page.getByRole('region', { name, exact: true });
 export const track = (page, name) => region(page, name).getByRole('button', { name: /^Segments of/ });
-export const field = (page, name) => page.getByLabel(name).filter({ visible: true });
+export const field = (page, name) => page.getByLabel(name).and(page.locator(':not(section):visible'));
 export const alert = (page) => page.getByRole('alert').textContent();
 export const goTo = (page, name) => page.getByRole('link', { name }).click();
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MILLISECONDS });

@@ -72,7 +72,7 @@ inChromium('playback', () => {
       .getByText(/^0:0[3-9]/)
       .waitFor();
     const heard = await listen(page);
-    await track(page, 's001').click();
+    await track(page, 's001').click({ position: { x: 30, y: 20 } });
     const during = placeInSample(await heard());
     await button(page, 'Stop').click();
     const { segments } = await downloadResult(page);
