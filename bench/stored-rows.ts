@@ -84,7 +84,7 @@ export async function prepare(
       const none = new Float32Array();
       const push = (block: Float32Array): Rows => {
         heard.append(block);
-        return { vad: none, embeddings: none, levels: none };
+        return { vad: none, embeddings: none };
       };
       const pieces = chunks.map((chunk) => chunk.samples);
       await runToEnd(open(format, {}, model.settings, { push }), pieces);
@@ -98,8 +98,8 @@ export async function prepare(
     const networks = withTemporaries(() => new NetworkFrontEnd(model));
     const heard: Rows[] = [];
     const push = (block: Float32Array): Rows => {
-      const { vad, embeddings, levels } = networks.push(block);
-      return heard[heard.push({ vad: vad.slice(), embeddings: embeddings.slice(), levels: levels.slice() }) - 1];
+      const { vad, embeddings } = networks.push(block);
+      return heard[heard.push({ vad: vad.slice(), embeddings: embeddings.slice() }) - 1];
     };
     const samples = await listen();
     await runToEnd(open(plain, input, model.settings, { push }), inPieces(samples));

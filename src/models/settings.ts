@@ -114,12 +114,6 @@ export const GENERAL_SETTINGS = {
   subsegmentRows: 6,
   /** Log odds of overlap to assume until they are known. */
   unknownOverlap: -1,
-  /** The noise floor is the lowest level lately heard. Speech within so many decibels of it is faint. */
-  floorRiseDecibelsPerSecond: 2,
-  faintDecibels: 20,
-  /** Faint speech is murmur if it, and all speech before it, is this far under what follows within so many seconds. */
-  murmurDecibels: 28,
-  murmurSeconds: 15,
   /** A pause this long makes a change of cluster as cheap as it gets. */
   fullPauseSeconds: 0.3,
   /** The weight that seeds a cluster, and the least that one can start with. */

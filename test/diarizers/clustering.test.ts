@@ -98,7 +98,7 @@ it('finds the one who speaks less of two alike people who were taken for one', (
       const subsegments = Array.from({ length: 16 }, (_, index) => {
         embeddings[index * width] += 0.9;
         embeddings[index * width + (theirs.includes(index) ? 1 : 2)] += 0.45;
-        return { start: 2 * index, end: 2 * index + 1, weight: 1, overlap: -5, loudest: 0, faint: false };
+        return { start: 2 * index, end: 2 * index + 1, weight: 1, overlap: -5 };
       });
       const assignment = new Assignment(width, settings);
       assignment.extend({ subsegments, embeddings, firstProvisional: 16 });

@@ -70,25 +70,15 @@ it.each([
   expect(derOf(later, result.segments)).toBeLessThan(0.1);
 });
 
-describe('a faint voice before anyone has spoken up close', () => {
-  const heard = (decibels, hiss) => {
-    const speech = joined(silence(1), scaled(between(cori, 0, 6), decibels), silence(1), john);
-    return diarize([added(speech, noise(speech.length / RATE, 1, hiss))], {});
-  };
-
-  it('is taken back if it is barely over the noise', () => {
-    const { events, result } = heard(-40, 0.0005);
-    expect(rangesOf(events).flatMap(({ segments }) => segments)[0].start).toBeLessThan(4);
-    expect(result.segments[0].start).toBeGreaterThan(7.5);
-    expect(result.speakers).toHaveLength(1);
-  });
-
-  it.each([
-    ['stands clear of the noise', -40, 0.00001],
-    ['is not far under the other', -20, 0.005],
-  ])('is kept if it %s', (_, decibels, hiss) => {
-    expect(heard(decibels, hiss).result.segments[0].start).toBeLessThan(2);
-  });
+it.each([
+  [-40, 0.0005],
+  [-40, 0.00001],
+  [-20, 0.005],
+])('a party who speaks first at %i dB, over a hiss of %d, keeps their turn', (decibels, hiss) => {
+  const speech = joined(silence(1), scaled(between(cori, 0, 6), decibels), silence(1), john);
+  const { result } = diarize([added(speech, noise(speech.length / RATE, 1, hiss))], {});
+  expect(result.segments[0].start).toBeLessThan(2);
+  expect(result.speakers).toHaveLength(2);
 });
 
 it('a quiet party on a noisy line keeps their turns between those of a loud one', () => {

@@ -19,7 +19,7 @@ export function speechOf(turns, overlapping = []) {
   return {
     subsegments: parts.map(({ start }) => {
       const overlap = overlapping.some((span) => span.start <= start && start < span.end) ? 5 : -5;
-      return { start, end: start + 0.25, weight: 0.25, overlap, loudest: 0, faint: false };
+      return { start, end: start + 0.25, weight: 0.25, overlap };
     }),
     embeddings: Float32Array.from(parts.flatMap(({ speaker }) => people[speaker].map((value) => value / 4))),
     firstProvisional: parts.length,

@@ -16,7 +16,7 @@ const WINDOW_SECONDS = WINDOW_SAMPLES / SAMPLE_RATE;
 const ANSWER_SECONDS = { live: 2.5, batch: 20 };
 /** A cluster that is found later than this after its speech has none of it to be probed. It bounds memory. */
 const HELD_SECONDS = { live: 30, batch: 90 };
-const NO_ROWS: Rows = { vad: new Float32Array(), embeddings: new Float32Array(), levels: new Float32Array() };
+const NO_ROWS: Rows = { vad: new Float32Array(), embeddings: new Float32Array() };
 
 /** What the accurate preset adds to the tuned one: it holds recent audio, and asks the pretrained networks about it. */
 export class Refiner {
@@ -56,10 +56,10 @@ export class Refiner {
     this.useAnswers();
     if (!this.#ended) this.#hear(samples, rows, now);
     if (this.lag === 0) return rows;
-    const { vad, embeddings, levels } = rows;
+    const { vad, embeddings } = rows;
     this.#delayed.push({
       time: now,
-      rows: { vad: vad.slice(), embeddings: embeddings.slice(), levels: levels.slice() },
+      rows: { vad: vad.slice(), embeddings: embeddings.slice() },
     });
     return (this.#delayed[0].time + this.lag <= now && this.#delayed.shift()?.rows) || NO_ROWS;
   }

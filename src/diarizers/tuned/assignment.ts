@@ -38,12 +38,12 @@ export class Assignment {
     this.#embeddings.truncate(kept * this.width);
     this.#embeddings.append(embeddings);
     let next = 0;
-    for (const { start, end, weight, overlap, loudest, faint } of subsegments) {
+    for (const { start, end, weight, overlap } of subsegments) {
       const middle = (start + end) / 2;
       while (dropped[next]?.end <= middle) next++;
       const before = dropped.at(next);
       const probe = before && before.start <= middle ? before.probe : undefined;
-      this.subsegments.push({ start, end, weight, overlap, loudest, faint, cluster: before?.cluster ?? last, probe });
+      this.subsegments.push({ start, end, weight, overlap, cluster: before?.cluster ?? last, probe });
       this.#count(this.subsegments.length - 1, 1);
     }
     this.#provisional = subsegments.length - firstProvisional;
@@ -82,23 +82,6 @@ export class Assignment {
   settle(time: number): void {
     const { length } = this.subsegments.splice(0, this.since(time).first);
     this.#embeddings.take(length * this.width);
-  }
-
-  /**
-   * Takes all weight from the subsegments that have proved to be talk in the background. The voice activity network
-   * passes over such talk too, but only once it has heard someone speak up close.
-   */
-  discountMurmur({ first, end }: Stretch): void {
-    const embeddings = this.#embeddings.values;
-    const { subsegments, width, settings } = this;
-    for (let index = first, later = first; index < end; index++) {
-      const one = subsegments[index];
-      while (later + 1 < end && subsegments[later + 1].start < one.end + settings.murmurSeconds) later++;
-      if (!one.faint || one.loudest > subsegments[later].loudest - settings.murmurDecibels) continue;
-      this.#count(index, -1);
-      embeddings.fill(0, index * width, (index + 1) * width);
-      one.weight = 0;
-    }
   }
 
   /** Makes `cluster`, which no subsegment belongs to, the sum of a stretch. */

@@ -75,7 +75,6 @@ export class Clustering {
     const { assignment, settings } = this;
     const field = assignment.since(time);
     const length = field.end - field.first;
-    assignment.discountMurmur(field);
     assignment.decode(field);
     this.#mergeClusters();
     // A short field is cheap to try, and early mistakes are the ones that last.
@@ -106,7 +105,6 @@ export class Clustering {
   *conclude(time: number): Generator<undefined, Merge[]> {
     const { assignment, speakers } = this;
     const field = assignment.since(time);
-    assignment.discountMurmur(field);
     yield* this.#converge(field);
     speakers.regroup(Whitening.of(assignment, field), 0);
     return speakers.takeMerges();

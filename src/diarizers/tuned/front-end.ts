@@ -4,14 +4,10 @@ import { filterBank, GainNormaliser, HOP, MEL_BANDS, SAMPLE_RATE } from '../../f
 import { temporary } from '../../kernels/runtime.js';
 import { FRAMES_PER_ROW, type TunedModel, VAD_OUTPUTS, VAD_WIDTH } from '../../models/model.js';
 
-const SILENT_DECIBELS = -120;
-
 /** The same number of new rows from each network. Valid among the temporaries that they were made in. */
 export interface Rows {
   vad: Float32Array;
   embeddings: Float32Array;
-  /** The level at the end of each row, in decibels. */
-  levels: Float32Array;
 }
 
 /** Whatever turns a stream's samples into rows. A benchmark puts stored rows in the networks' place. */
@@ -27,7 +23,6 @@ export class NetworkFrontEnd implements FrontEnd {
   #embed: ((frames: Float32Array) => Float32Array) | undefined;
   /** The frames that the embedding network has not read, after those that it needs to start from. */
   readonly #frames = new Backlog();
-  readonly #levels = new Backlog();
   readonly #context: number;
   /** How many samples of digital silence fill every stage, how many have come, and the row that they give. */
   readonly #fillingZeros: number;
@@ -58,7 +53,7 @@ export class NetworkFrontEnd implements FrontEnd {
     for (let at = 0; at < vad.length; at += VAD_WIDTH) vad.set(this.#inSilence, at);
     this.#normaliser.correct(rows * FRAMES_PER_ROW, false);
     const embeddings = temporary(rows * this.model.embedding.width);
-    return { vad, embeddings, levels: temporary(rows).fill(SILENT_DECIBELS) };
+    return { vad, embeddings };
   }
 
   #hear(samples: Float32Array): Rows {
@@ -80,10 +75,6 @@ export class NetworkFrontEnd implements FrontEnd {
     this.#embed = most < settings.surelySilent ? undefined : (this.#embed ?? embedding.open());
     const embeddings = this.#embed?.(unread) ?? temporary(rows * embedding.width);
     this.#frames.take(used);
-    this.#levels.append(this.#normaliser.levels);
-    const frameLevels = this.#levels.take(rows * FRAMES_PER_ROW);
-    const levels = temporary(rows);
-    for (let row = 0; row < rows; row++) levels[row] = 10 * Math.log10(frameLevels[(row + 1) * FRAMES_PER_ROW - 1]);
-    return { vad, embeddings, levels };
+    return { vad, embeddings };
   }
 }

@@ -15,10 +15,6 @@ export interface Subsegment {
   weight: number;
   /** The mean log odds that two people are talking. */
   overlap: number;
-  /** The highest level of the stream's speech up to here, in decibels. */
-  loudest: number;
-  /** Whether all of it is close to the noise floor. */
-  faint: boolean;
 }
 
 /** All that clustering needs to know of some audio. */
@@ -35,10 +31,7 @@ export class VoiceActivityDetector {
   /** The networks' rows from `#row` on; because of their delays, these also tell of that row. */
   readonly #vad = new Backlog();
   readonly #embeddings = new Backlog();
-  readonly #levels = new Backlog();
   #row = 0;
-  #floor = Infinity;
-  #loudest = -Infinity;
   #speaking = false;
 
   /** Where a `segmentation` has heard the audio, it has the greater say. */
@@ -49,7 +42,7 @@ export class VoiceActivityDetector {
 
   /** The time up to which speech is known, at least provisionally. */
   get heardTo(): number {
-    return Math.max(0, this.#row + this.#levels.length - this.#firstDelay) * ROW_SECONDS;
+    return Math.max(0, this.#row + this.#vad.length / VAD_WIDTH - this.#firstDelay) * ROW_SECONDS;
   }
 
   get #firstDelay(): number {
@@ -64,20 +57,18 @@ export class VoiceActivityDetector {
     } = this.model;
     this.#vad.append(heard.vad);
     this.#embeddings.append(heard.embeddings);
-    this.#levels.append(heard.levels);
-    for (const level of heard.levels)
-      this.#floor = Math.min(level, this.#floor + settings.floorRiseDecibelsPerSecond * ROW_SECONDS);
-    const [vad, outputs, levels] = [this.#vad.values, this.#embeddings.values, this.#levels.values];
-    const rows = Math.max(0, levels.length - this.#firstDelay);
+    const [vad, outputs] = [this.#vad.values, this.#embeddings.values];
+    const held = vad.length / VAD_WIDTH;
+    const rows = Math.max(0, held - this.#firstDelay);
     const segmented = this.segmentation?.oddsFrom(this.#row);
     const finalRows = (this.segmentation?.finalTo ?? Infinity) / ROW_SECONDS - this.#row;
     const subsegments: Subsegment[] = [];
     const embeddings = temporary(rows * width);
-    let done = { rows: 0, subsegments: 0, speaking: this.#speaking, loudest: this.#loudest };
-    let { speaking, loudest } = done;
+    let done = { rows: 0, subsegments: 0, speaking: this.#speaking };
+    let { speaking } = done;
     let length = 0;
     for (let row = 0; row < rows; row++) {
-      const sure = row + delays.speech < levels.length;
+      const sure = row + delays.speech < held;
       const late = (row + delays.speech) * VAD_WIDTH;
       let odds = sure ? vad[late + speech.column] : vad[(row + delays.earlySpeech) * VAD_WIDTH + earlySpeech.column];
       let second = sure ? vad[late + overlap.column] : settings.unknownOverlap;
@@ -89,30 +80,24 @@ export class VoiceActivityDetector {
       speaking = odds > (speaking ? settings.speechOffset : settings.speechOnset);
       if (speaking) {
         const time = (this.#row + row) * ROW_SECONDS;
-        if (length++ === 0)
-          subsegments.push({ start: time, end: time, weight: 0, overlap: 0, loudest: 0, faint: true });
+        if (length++ === 0) subsegments.push({ start: time, end: time, weight: 0, overlap: 0 });
         const last = subsegments[subsegments.length - 1];
         const weight = ROW_SECONDS * logistic(odds - settings.clearSpeech) * logistic(settings.halfAlone - second);
         last.end = (this.#row + row + 1) * ROW_SECONDS;
         last.weight += weight;
         last.overlap += (second - last.overlap) / length;
-        loudest = Math.max(loudest, levels[row]);
-        last.loudest = loudest;
-        last.faint &&= levels[row] < this.#floor + settings.faintDecibels;
         const [from, to] = [(row + delays.embedding) * width, (subsegments.length - 1) * width];
         for (let d = 0; d < width; d++) embeddings[to + d] += weight * outputs[from + d];
       }
       if (!speaking || length >= settings.subsegmentRows) {
         length = 0;
-        if (sure && row < finalRows) done = { rows: row + 1, subsegments: subsegments.length, speaking, loudest };
+        if (sure && row < finalRows) done = { rows: row + 1, subsegments: subsegments.length, speaking };
       }
     }
     this.#row += done.rows;
     this.#speaking = done.speaking;
-    this.#loudest = done.loudest;
     this.#vad.take(done.rows * VAD_WIDTH);
     this.#embeddings.take(done.rows * width);
-    this.#levels.take(done.rows);
     return {
       subsegments,
       embeddings: embeddings.subarray(0, subsegments.length * width),
