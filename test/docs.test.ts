@@ -1,26 +1,59 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { fileOptionsSchema } from '../src/protocol/options.js';
+import { blocksOf, pages, readPage, root } from './support/manual.js';
 import { scratchFolder } from './support/scratch.js';
-
-const root = fileURLToPath(new URL('..', import.meta.url));
-const pages = [
-  'README.md',
-  ...readdirSync(join(root, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
 
 /** Each example as a module of its own, on the lines that it has in its page, so that an error points there. */
 function examplesOf(page: string): [name: string, code: string][] {
-  const text = readFileSync(join(root, page), 'utf8');
-  return [...text.matchAll(/^ *```(?:ts|typescript)\n([\s\S]*?)^ *```/gm)].map(({ 1: code, index }, i) => [
+  return blocksOf(readPage(page), 'ts').map(({ code, line }, i) => [
     `${page.replace('/', '-')}.${i}.mts`,
-    '\n'.repeat(text.slice(0, index).split('\n').length) + code,
+    '\n'.repeat(line) + code,
   ]);
 }
+
+function proseOf(page: string): string {
+  return readPage(page).replace(/^```[\s\S]*?^```/gm, '');
+}
+
+/** The anchors that GitHub gives to a page's headings. */
+function anchorsOf(page: string): string[] {
+  const headings = proseOf(page).match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+function linksOf(page: string) {
+  return [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].map(([, path, anchor]) => ({
+    page,
+    target: path ? join(dirname(page), path) : page,
+    anchor,
+  }));
+}
+
+test('every link in the manual leads to a file and a heading that exist', () => {
+  const links = pages.flatMap(linksOf);
+  expect(links.length).toBeGreaterThan(100);
+  const isBroken = ({ target, anchor }) =>
+    !existsSync(join(root, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  expect(links.filter(isBroken)).toEqual([]);
+});
+
+test('the README links to every page', () => {
+  const targets = linksOf('README.md').map(({ target }) => target);
+  expect(pages.filter((page) => !targets.includes(page))).toEqual(['README.md']);
+});
+
+test('the tables of options list exactly the options that there are', () => {
+  const tables = (readPage('docs/options.md') + readPage('docs/papers.md')).match(/(?<=^\| `)\w+/gm);
+  expect(tables.sort()).toEqual(Object.keys(fileOptionsSchema.shape).sort());
+});
 
 test("the docs' TypeScript examples type-check against the built package, and a wrong one would not", () => {
   const project = scratchFolder();
