@@ -1,9 +1,11 @@
-import { access, constants, mkdir, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Command } from 'commander';
 import type { Weights } from '../models/model.js';
 import type { Recording } from '../training/manifest.js';
 import { resolveTraining, type TrainingSettings, trainingSchema } from '../training/settings.js';
+import type { TunedTraining } from '../training/tuned/train.js';
+import { WhospokeError } from '../errors.js';
 import { version } from '../version.js';
 import { addFlags, readFlags } from './flags.js';
 import { withProgress } from './progress.js';
@@ -11,7 +13,7 @@ import { withProgress } from './progress.js';
 export function trainCommand(): Command {
   const command = new Command('train')
     .description('Build a model file from labelled recordings.')
-    .argument('<manifest...>', 'CSV with the columns path, label (male, female, speech or garbage) and speaker')
+    .argument('<manifest...>', 'CSV with the columns path, label (male, female, speech, garbage or room) and speaker')
     .requiredOption('--out <file>', 'The model file to write.');
   return addFlags(command, trainingSchema).action(async (manifests: string[], { out }: { out: string }) => {
     const settings = resolveTraining(readFlags(command, trainingSchema));
@@ -22,19 +24,22 @@ export function trainCommand(): Command {
     await mkdir(dirname(out), { recursive: true });
     await access(dirname(out), constants.W_OK);
 
-    const weights = await train(recordings, settings);
-    const speech = recordings.filter(({ label }) => label !== 'garbage');
+    const checkpoints = { vad: `${out}.vad.checkpoint`, embedding: `${out}.embedding.checkpoint` };
+    const weights = await train(recordings, settings, checkpoints);
+    const speech = recordings.filter(({ label }) => label !== 'garbage' && label !== 'room');
+    const garbage = recordings.filter(({ label }) => label === 'garbage');
     const speakers = new Set(speech.map(({ speaker, path }) => speaker || path));
-    const data = `${speech.length} recordings of ${speakers.size} speakers, and ${recordings.length - speech.length} of garbage`;
+    const data = `${speech.length} recordings of ${speakers.size} speakers, and ${garbage.length} of garbage`;
     const { credits = '', ...chosen } = settings;
     const flags = Object.entries(chosen).map(([name, value]) => `--${name} ${value}`);
     const again = ['whospoke train', ...manifests, '--out', out, ...flags].join(' ');
     await writeFile(out, encodeModel(weights, { data, credits, command: again, version }));
+    await Promise.all(Object.values(checkpoints).map((path) => rm(path, { force: true })));
     console.error(`Wrote ${out}, from ${data}.`);
   });
 }
 
-async function train(recordings: Recording[], settings: TrainingSettings): Promise<Weights> {
+async function train(recordings: Recording[], settings: TrainingSettings, checkpoints: TunedTraining['checkpoints']): Promise<Weights> {
   if (settings.preset === 'paper') {
     const { fitOpenPaper, sampleFrames } = await import('../training/open-paper.js');
     const sample = await withProgress((report) => sampleFrames(recordings, settings.band, settings.seed, report));
@@ -42,6 +47,10 @@ async function train(recordings: Recording[], settings: TrainingSettings): Promi
   }
   const { loadCorpus } = await import('../training/tuned/corpus.js');
   const { trainTuned } = await import('../training/tuned/train.js');
+  const { loadModel } = await import('../models/load.js');
+  const start = settings.from === undefined ? undefined : await loadModel(settings.from);
+  if (start && start.kind !== 'tuned')
+    throw new WhospokeError('invalid_option', `Model ${start.id} is for preset=paper, and has no networks to start from.`);
   const corpus = await withProgress((report) => loadCorpus(recordings, report));
-  return withProgress((report) => trainTuned(corpus, settings.seed, settings.steps, report));
+  return withProgress((report, print) => trainTuned(corpus, { ...settings, start, checkpoints }, report, (line) => print(process.stderr, `${line}\n`)));
 }

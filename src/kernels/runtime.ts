@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { workerData } from 'node:worker_threads';
 
 type Argument = number | Float32Array | Int32Array | Uint8Array;
 
@@ -11,7 +12,8 @@ const memory = exported.memory as WebAssembly.Memory;
 // After the kernels' own data come the weights kept by `resident`, and then a stack of temporary arrays.
 const PAGE_WORDS = 1 << 14;
 const RESIDENT_WORDS = 4 << 20;
-const STACK_WORDS = 60 << 20;
+/** A thread that needs more than a stream does, as one that trains, asks for it in its `workerData`. */
+const STACK_WORDS = (workerData?.kernelMebibytes ?? 240) << 18;
 const residentStart = memory.grow((RESIDENT_WORDS + STACK_WORDS) / PAGE_WORDS) * PAGE_WORDS;
 const stackStart = residentStart + RESIDENT_WORDS;
 const { buffer } = memory;

@@ -4,8 +4,8 @@ import { dirname, resolve } from 'node:path';
 import { CsvError, type Info, parse } from 'csv-parse/sync';
 import { WhospokeError } from '../errors.js';
 
-/** `speech` is that of someone whose gender is not known. */
-const LABELS = ['male', 'female', 'speech', 'garbage'] as const;
+/** `speech` is that of someone whose gender is not known, and `room` is a room's impulse response. */
+const LABELS = ['male', 'female', 'speech', 'garbage', 'room'] as const;
 
 export interface Recording {
   path: string;

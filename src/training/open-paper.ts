@@ -39,7 +39,7 @@ export async function sampleFrames(
   const pools = { male, female, garbage };
   for (const [index, { path, label }] of recordings.entries()) {
     report(index / recordings.length, `reading ${index + 1} of ${recordings.length}`);
-    if (label === 'speech') continue;
+    if (label === 'speech' || label === 'room') continue;
     const segmenter = new Segmenter(band, SEGMENT_SECONDS);
     const hear = (samples: Float32Array, last?: boolean): void => {
       for (const { loud, features } of withTemporaries(() => segmenter.push(samples, last)))

@@ -19,6 +19,10 @@ const tuned = {
   steps: integerField(1, 1_000_000)
     .optional()
     .describe('tuned: batches for each network. By default it grows with the speech.'),
+  from: textField(4096).optional().describe('tuned: the model to start from, as an id or a file.'),
+  only: choiceField(['vad', 'embedding'])
+    .optional()
+    .describe('tuned: train only this network, vad or embedding, and keep the other from --from.'),
 };
 
 export const trainingSchema = z.strictObject({
@@ -44,5 +48,7 @@ export function resolveTraining(input: object): TrainingSettings {
   );
   const stray = Object.keys(input).find((name) => !(name in presets[preset].shape));
   if (stray) throw new WhospokeError('invalid_option', `Option ${stray} does not apply to preset=${preset}.`);
+  if ('only' in input && !('from' in input))
+    throw new WhospokeError('invalid_option', 'Option only needs from, the model that the other network is kept from.');
   return parseFields(presets[preset], { ...input, preset });
 }

@@ -1,17 +1,20 @@
 import { Resampler } from '../../audio/resampler.js';
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
-import { temporary } from '../../kernels/runtime.js';
+import { dot } from '../../kernels/matrix.js';
+import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Clip, Corpus, CorpusSpeaker, Phrase } from './corpus.js';
 import type { RandomDraws } from './random-draws.js';
 import { Room } from './room.js';
+import { Synthesiser } from './synthesiser.js';
 
 /** Speed perturbation, in percent: a speaker played faster or slower sounds like another person, and counts as one. */
 export const SPEEDS = [100, 89, 112];
 const GARBAGE_SPEEDS = [100, 100, 60, 70, 80, 90, 110, 125, 140, 160];
 const ROOM_COUNT = 300;
 const FADE_SAMPLES = 80;
-const CYCLE_POINTS = 1024;
-const VIBRATO_HERTZ = 5.5;
+const RECORDED_ROOM_SHARE = 0.35;
+const BED_COUNT = 16;
+const BED_SAMPLES = 12 * SAMPLE_RATE;
 
 export interface PerturbedSpeaker {
   speaker: CorpusSpeaker;
@@ -21,9 +24,11 @@ export interface PerturbedSpeaker {
 /** Draws rooms, and speech and noise from a corpus. A sound is a temporary array with its loud parts at a level of 1. */
 export class Augmentation {
   readonly anySpeaker: () => CorpusSpeaker;
+  readonly synthesiser: Synthesiser;
   readonly #anyGarbage: () => Clip;
   readonly #rooms: Room[];
-  readonly #white: Float32Array;
+  readonly #crowds: Float32Array[];
+  readonly #ovations: Float32Array[];
 
   constructor(
     readonly corpus: Corpus,
@@ -37,22 +42,34 @@ export class Augmentation {
       ({ gender, seconds }) => Math.sqrt(seconds) / (gender ? totals[gender] : Math.max(totals.male, totals.female)),
     );
     this.#anyGarbage = random.weighted(corpus.garbage, ({ samples }) => samples.length ** 0.7);
-    this.#rooms = Array.from({ length: ROOM_COUNT }, () => new Room(random));
-    this.#white = Float32Array.from({ length: 30 * SAMPLE_RATE }, () => random.normal());
+    this.#rooms = Array.from({ length: ROOM_COUNT }, () => new Room(random, random.chance(RECORDED_ROOM_SHARE) ? random.pick(corpus.rooms) : undefined));
+    this.synthesiser = new Synthesiser(random);
+    this.#ovations = this.#beds((length) => this.synthesiser.clapping(length));
+    this.#crowds = this.#beds((length) => {
+      const crowd = temporary(length);
+      for (let people = random.between(8, 20); people > 0; people--)
+        withTemporaries(() => mixInto(crowd, this.speech(this.anyPerturbedSpeaker(), length), random.gain(-4, 0)));
+      return crowd;
+    });
   }
 
   anyPerturbedSpeaker(): PerturbedSpeaker {
     return { speaker: this.anySpeaker(), speed: this.random.pick(SPEEDS) };
   }
 
+  /** Someone to score a network on: a held-out speaker, if the corpus can spare any. */
+  anyStranger(): CorpusSpeaker {
+    return this.corpus.heldOut.length > 0 ? this.random.pick(this.corpus.heldOut) : this.anySpeaker();
+  }
+
   anyRoom(): Room {
     return this.random.pick(this.#rooms);
   }
 
-  /** Phrases in the order they were said, from any of them on, with pauses cut short. */
-  speech({ speaker: { phrases }, speed }: PerturbedSpeaker, length: number): Float32Array {
+  /** Phrases in the order they were said, from any of them on, with pauses cut to twice `marginSeconds`. */
+  speech({ speaker: { phrases }, speed }: PerturbedSpeaker, length: number, marginSeconds = 0.06): Float32Array {
     let index = this.random.below(phrases.length);
-    return this.#played(length, speed, () => phrases[index++ % phrases.length], 0.06 * SAMPLE_RATE);
+    return this.#played(length, speed, () => phrases[index++ % phrases.length], Math.round(marginSeconds * SAMPLE_RATE));
   }
 
   /** Music or noise from the corpus. */
@@ -76,97 +93,31 @@ export class Augmentation {
     return this.#played(length, 100, () => pauses[index++ % pauses.length], 0);
   }
 
-  /** Steady noise, from white to brown. */
-  hiss(length: number): Float32Array {
-    const pole = 1 - this.random.logUniform(0.01, 1);
-    const gain = Math.sqrt(1 - pole * pole);
-    const noise = temporary(length);
-    const white = this.#white;
-    for (let i = 0, at = this.random.below(white.length), value = 0; i < length; i++) {
-      value = pole * value + gain * white[at];
-      noise[i] = value;
-      if (++at === white.length) at = 0;
-    }
-    return noise;
+  /** So many people talking at once that nobody can be followed. */
+  crowd(length: number): Float32Array {
+    return this.#excerpt(this.#crowds, length);
   }
 
-  /** Tones as telephones make them (ringing, keys, beeps), or the harmonics of a hum. */
-  tones(length: number): Float32Array {
-    const { random } = this;
-    const signal = temporary(length);
-    const hum = random.chance(0.3);
-    const [on, off] = hum
-      ? [length, 0]
-      : [random.logUniform(0.06, 2), random.logUniform(0.05, 3)].map((seconds) => Math.round(seconds * SAMPLE_RATE));
-    const base = random.logUniform(50, 220);
-    const draw = (): number[] =>
-      Array.from({ length: hum ? 12 : 1 + random.below(3) }, (_, n) =>
-        hum ? base * (n + 1) : random.logUniform(300, 2000),
-      );
-    const fixed = random.chance(0.5) ? draw() : undefined;
-    for (let start = 0; start < length; start += on + off) {
-      for (const hertz of fixed ?? draw()) {
-        const angle = (2 * Math.PI * hertz) / SAMPLE_RATE;
-        const twiceCosine = 2 * Math.cos(angle);
-        let [value, previous] = [random.gain(hum ? -25 : -4, 0) * Math.sin(angle), 0];
-        for (let i = start; i < Math.min(length, start + on); i++) {
-          signal[i] += value;
-          const next = twiceCosine * value - previous;
-          previous = value;
-          value = next;
-        }
-      }
-    }
-    return signal;
+  applause(length: number): Float32Array {
+    return this.#excerpt(this.#ovations, length);
   }
 
-  /** A made-up tune on a made-up instrument, since a corpus has far fewer instruments than the world. */
-  melody(length: number): Float32Array {
-    const { random } = this;
-    const partials = Array.from(
-      { length: 2 + random.below(14) },
-      (_, n) => random.gain(-20, 0) / (n + 1) ** random.between(0.3, 1.5),
+  /** Sounds that are dear to make are made once, in a room, and cut from afterwards. */
+  #beds(make: (length: number) => Float32Array): Float32Array[] {
+    return Array.from({ length: BED_COUNT }, () =>
+      withTemporaries(() => {
+        const bed = this.anyRoom().reverberate(make(BED_SAMPLES));
+        const gain = Math.sqrt(bed.length / (dot(bed, bed) + 1e-9));
+        return bed.map((value) => gain * value);
+      }),
     );
-    const cycle = Float32Array.from({ length: CYCLE_POINTS }, (_, at) =>
-      partials.reduce((sum, size, n) => sum + size * Math.sin((2 * Math.PI * (n + 1) * at) / CYCLE_POINTS), 0),
-    );
-    const gain = 1 / Math.hypot(...partials);
-    const [lowest, beat] = [random.logUniform(55, 500), random.logUniform(0.1, 0.7) * SAMPLE_RATE];
-    const rise = 1 / (random.logUniform(0.003, 0.15) * SAMPLE_RATE);
-    const decay = 0.1 ** (1 / (random.logUniform(0.15, 8) * SAMPLE_RATE));
-    const vibrato = random.chance(0.35) ? random.between(0.003, 0.025) : 0;
-    const signal = temporary(length);
-    for (let start = 0; start < length; start += Math.round(beat * random.pick([0.5, 1, 1, 2]))) {
-      const count = Math.min(length - start, Math.round(beat * random.pick([0.5, 1, 1, 2, 3])));
-      const pitch = (lowest * 2 ** (random.below(18) / 12) * CYCLE_POINTS) / SAMPLE_RATE;
-      let size = gain * random.gain(-8, 0);
-      for (let i = 0, phase = 0, advance = pitch; i < count; i++, phase += advance, size *= decay) {
-        if (i % 64 === 0) advance = pitch * (1 + vibrato * Math.sin((2 * Math.PI * VIBRATO_HERTZ * i) / SAMPLE_RATE));
-        signal[start + i] += size * Math.min(1, i * rise, (count - i) * rise) * cycle[phase & (CYCLE_POINTS - 1)];
-      }
-    }
-    return signal;
   }
 
-  /** Noise around one frequency that swells and dies, as a breath, a rustle or a knock on the microphone does. */
-  gust(length: number): Float32Array {
-    const { random } = this;
-    const noise = this.hiss(length);
-    const radius = 1 - random.logUniform(0.01, 0.5);
-    const feedback = 2 * radius * Math.cos((2 * Math.PI * random.logUniform(40, 5000)) / SAMPLE_RATE);
-    const crest = length * random.logUniform(0.01, 0.5);
-    let energy = 1e-9;
-    for (let i = 0, value = 0, previous = 0; i < length; i++) {
-      const next = noise[i] + feedback * value - radius * radius * previous;
-      previous = value;
-      value = next;
-      const swell = Math.min(i / crest, (length - i) / (length - crest));
-      noise[i] = value * swell * swell;
-      energy += value * value;
-    }
-    const gain = 2 * Math.sqrt(length / energy);
-    for (let i = 0; i < length; i++) noise[i] *= gain;
-    return noise;
+  #excerpt(beds: Float32Array[], length: number): Float32Array {
+    const start = this.random.below(BED_SAMPLES - length);
+    const excerpt = temporary(length);
+    excerpt.set(this.random.pick(beds).subarray(start, start + length));
+    return fade(excerpt);
   }
 
   /** Joins pieces, each widened by `margin` and faded at its ends, and plays them at a speed. */

@@ -1,13 +1,15 @@
 import { Backlog } from '../../audio/backlog.js';
 import { filterBank, GainNormaliser, HOP, MEL_BANDS } from '../../features/spectrogram.js';
 import { temporary } from '../../kernels/runtime.js';
+import { POWER_WIDTH, processed } from './processing.js';
 import type { RandomDraws } from './random-draws.js';
 
-// What lies between a sound and the network: overload, then a microphone or a telephone line.
+// What lies between a sound and the network: overload, processing, and a microphone or a telephone line.
 
 export const CENTRES_HERTZ = filterBank.edgesHertz.slice(1, -1);
-/** The filter bank's rows end with the frame's energy. */
-export const POWER_WIDTH = MEL_BANDS + 1;
+const RIPPLE_SHAPES = Array.from({ length: 8 }, (_, n) =>
+  CENTRES_HERTZ.map((_, band) => Math.cos((Math.PI * (n + 1) * (band + 0.5)) / MEL_BANDS)),
+);
 const backlog = new Backlog();
 
 /** The samples that give `frames` whole frames. */
@@ -15,7 +17,7 @@ export function samplesFor(frames: number): number {
   return (frames + 3) * HOP;
 }
 
-/** The filter bank's rows for a sound, now and then overdriven. */
+/** The filter bank's rows for a sound, now and then overdriven or processed. */
 export function powersOf(sound: Float32Array, random: RandomDraws): Float32Array {
   if (random.chance(0.1)) {
     const drive = random.logUniform(0.2, 1.5);
@@ -23,22 +25,23 @@ export function powersOf(sound: Float32Array, random: RandomDraws): Float32Array
   }
   backlog.take(backlog.length);
   backlog.append(sound);
-  return filterBank.analyse(backlog);
+  return processed(filterBank.analyse(backlog), random);
 }
 
 /** A power gain for each band: an uneven response of about `rippleDecibels`, and the band limits of a line or a file. */
 export function anyResponse(random: RandomDraws, rippleDecibels: number, telephone: boolean): Float32Array {
-  const ripples = Array.from({ length: 8 }, (_, n) => (rippleDecibels * random.normal()) / (1 + n / 2));
+  const ripples = RIPPLE_SHAPES.map((_, n) => (rippleDecibels * random.normal()) / (1 + n / 2));
   const low = telephone ? random.logUniform(80, 400) : random.logUniform(20, 200);
   const high = telephone ? random.between(3000, 3900) : random.chance(0.2) ? random.between(4500, 7400) : 9000;
   const [lowOrder, highOrder] = [random.between(4, 12), random.between(30, 120)];
-  return Float32Array.from(CENTRES_HERTZ, (hertz, band) => {
-    const decibels = ripples.reduce(
-      (sum, size, n) => sum + size * Math.cos((Math.PI * (n + 1) * (band + 0.5)) / MEL_BANDS),
-      0,
-    );
-    return 10 ** (decibels / 10) / (1 + (low / hertz) ** lowOrder) / (1 + (hertz / high) ** highOrder + 1e-12);
-  }).map((gain) => Math.max(gain, 1e-12));
+  const response = new Float32Array(MEL_BANDS);
+  for (const [band, hertz] of CENTRES_HERTZ.entries()) {
+    let decibels = 0;
+    for (let n = 0; n < ripples.length; n++) decibels += ripples[n] * RIPPLE_SHAPES[n][band];
+    const gain = 10 ** (decibels / 10) / (1 + (low / hertz) ** lowOrder) / (1 + (hertz / high) ** highOrder);
+    response[band] = Math.max(gain, 1e-12);
+  }
+  return response;
 }
 
 export function filtered(powers: Float32Array, response: Float32Array): Float32Array {

@@ -28,7 +28,11 @@ export interface CorpusSpeaker {
 
 export interface Corpus {
   speakers: CorpusSpeaker[];
+  /** Speakers who are kept out of training, to score it. A small corpus spares none. */
+  heldOut: CorpusSpeaker[];
   garbage: Clip[];
+  /** Impulse responses. */
+  rooms: Int16Array[];
   /** The long pauses of the speech recordings: breaths, clicks and the noise of many rooms and microphones. */
   pauses: Phrase[];
 }
@@ -37,7 +41,8 @@ export interface Corpus {
 const MAX_RECORDING_SECONDS = 600;
 /** About 4.6 GB of samples. */
 const MAX_CORPUS_HOURS = 40;
-const MIN_SPEAKER_SECONDS = 1.5;
+const MIN_SPEAKER_SECONDS = 1.2;
+const HELD_OUT = { share: 0.05, least: 5, most: 100 };
 const MIN_PAUSE_FRAMES = 12;
 const MIN_PHRASE_FRAMES = 15;
 /** A pause is kept as an example of non-speech only this far from any speech. */
@@ -61,11 +66,15 @@ export async function loadCorpus(
     { concurrency: availableParallelism() },
   );
 
-  const corpus: Corpus = { speakers: [], garbage: [], pauses: [] };
+  const corpus: Corpus = { speakers: [], heldOut: [], garbage: [], rooms: [], pauses: [] };
   const speakers = new Map<string, CorpusSpeaker>();
   for (const [index, { path, label, speaker: name }] of recordings.entries()) {
     const { phrases, ...clip } = clips[index];
     if (!Number.isFinite(clip.gain)) continue;
+    if (label === 'room') {
+      corpus.rooms.push(clip.samples);
+      continue;
+    }
     if (label === 'garbage') {
       corpus.garbage.push(clip);
       continue;
@@ -84,7 +93,11 @@ export async function loadCorpus(
       speaker.seconds += (end - start) / SAMPLE_RATE;
     }
   }
-  corpus.speakers = [...speakers.values()].filter(({ seconds }) => seconds >= MIN_SPEAKER_SECONDS);
+  const usable = [...speakers.values()].filter(({ seconds }) => seconds >= MIN_SPEAKER_SECONDS);
+  const spared = Math.min(HELD_OUT.most, Math.floor(usable.length * HELD_OUT.share));
+  if (spared >= HELD_OUT.least)
+    corpus.heldOut = Array.from({ length: spared }, (_, n) => usable[Math.floor(((n + 0.5) * usable.length) / spared)]);
+  corpus.speakers = usable.filter((speaker) => !corpus.heldOut.includes(speaker));
   return corpus;
 }
 

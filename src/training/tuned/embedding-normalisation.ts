@@ -3,8 +3,7 @@ import { dot, logistic } from '../../kernels/matrix.js';
 import { withTemporaries } from '../../kernels/runtime.js';
 import type { Augmentation } from './augmentation.js';
 import { anyResponse, filtered, gainNormalised } from './channel.js';
-import { augmentedSpeech } from './embedding-network.js';
-import { EMBEDDING_WIDTH } from './shapes.js';
+import { augmentedSpeech, meanRow } from './embedding-examples.js';
 
 const MAX_EXAMPLES = 3000;
 const FRAMES = 600;
@@ -19,28 +18,29 @@ export function normaliseEmbedding(
   const { corpus, random } = augmentation;
   const count = Math.min(MAX_EXAMPLES, 20 * corpus.speakers.length);
   const network = new Network(layers);
+  const { width } = network;
   const examples = Array.from({ length: count }, () =>
     withTemporaries(() => {
       const speaker = augmentation.anySpeaker();
       const powers = augmentedSpeech({ speaker, speed: 100 }, FRAMES, augmentation);
       const response = anyResponse(random, 1, random.chance(TELEPHONE_SHARE));
       const rows = network.open()(gainNormalised(filtered(powers, response), 1));
-      const half = Math.floor(rows.length / EMBEDDING_WIDTH / 2) * EMBEDDING_WIDTH;
+      const half = Math.floor(rows.length / width / 2) * width;
       return {
         gender: speaker.gender,
-        halves: [meanRow(rows.subarray(0, half)), meanRow(rows.subarray(-half))],
+        halves: [meanRow(rows.subarray(0, half), width), meanRow(rows.subarray(-half), width)],
       };
     }),
   );
-  const centre = meanRow(Float32Array.from(examples.flatMap(({ halves }) => halves.flatMap((half) => [...half]))));
+  const centre = meanRow(Float32Array.from(examples.flatMap(({ halves }) => halves.flatMap((half) => [...half]))), width);
   for (const half of examples.flatMap(({ halves }) => halves))
-    for (let d = 0; d < EMBEDDING_WIDTH; d++) half[d] -= centre[d];
+    for (let d = 0; d < width; d++) half[d] -= centre[d];
   // What two halves of a recording share is the speaker, and not the words.
   const shared = examples.reduce((sum, { halves }) => sum + dot(halves[0], halves[1]), 0) / count;
   const scale = 1 / Math.sqrt(Math.max(shared, 1e-6));
 
   // Logistic regression, by gradient descent.
-  const maleness = new Float32Array(EMBEDDING_WIDTH);
+  const maleness = new Float32Array(width);
   for (let round = 0; round < GENDER_ROUNDS; round++) {
     for (const { gender, halves } of examples) {
       if (!gender) continue;
@@ -50,7 +50,7 @@ export function normaliseEmbedding(
         scale *
         (1 - round / GENDER_ROUNDS) *
         0.02;
-      for (let d = 0; d < EMBEDDING_WIDTH; d++) maleness[d] += step * half[d];
+      for (let d = 0; d < width; d++) maleness[d] += step * half[d];
     }
   }
 
@@ -61,10 +61,4 @@ export function normaliseEmbedding(
     biases: last.biases.map((bias, d) => scale * (bias - centre[d])),
   };
   return { layers: [...layers.slice(0, -1), normalised], maleness };
-}
-
-function meanRow(rows: Float32Array): Float32Array {
-  const mean = new Float32Array(EMBEDDING_WIDTH);
-  for (let at = 0; at < rows.length; at++) mean[at % EMBEDDING_WIDTH] += (rows[at] * EMBEDDING_WIDTH) / rows.length;
-  return mean;
 }

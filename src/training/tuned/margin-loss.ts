@@ -10,15 +10,16 @@ const CLASS_RATE = 0.6;
 
 /** Additive margin softmax: over the cosines between an embedding and each class's centre, less a margin for the right class. */
 export class MarginLoss {
-  readonly #centres: Float32Array;
+  /** A row of length 1 for each class. */
+  readonly centres: Float32Array;
 
   constructor(
     classes: number,
     private readonly width: number,
     random: RandomDraws,
   ) {
-    this.#centres = Float32Array.from({ length: classes * width }, () => random.normal());
-    normaliseRows(this.#centres, width);
+    this.centres = Float32Array.from({ length: classes * width }, () => random.normal());
+    normaliseRows(this.centres, width);
   }
 
   /**
@@ -34,7 +35,7 @@ export class MarginLoss {
     const { width } = this;
     const count = classes.length;
     const lengths = normaliseRows(embeddings, width);
-    const centres = matrixOf(this.#centres, width);
+    const centres = matrixOf(this.centres, width);
     const scaled = matrixOf(
       embeddings.map((value) => SCALE * value),
       width,
@@ -59,15 +60,15 @@ export class MarginLoss {
         embeddings.map((value) => -CLASS_RATE * rate * value),
         width,
       ),
-      this.#centres,
+      this.centres,
     );
-    normaliseRows(this.#centres, width);
+    normaliseRows(this.centres, width);
     return { loss, gradient };
   }
 }
 
 /** Scales each row to length 1, and returns the lengths they had. */
-function normaliseRows(values: Float32Array, width: number): Float32Array {
+export function normaliseRows(values: Float32Array, width: number): Float32Array {
   const lengths = new Float32Array(values.length / width);
   for (let row = 0; row < lengths.length; row++) {
     let energy = 1e-20;

@@ -2,8 +2,12 @@ import { matrixOf, transposed } from '../../kernels/matrix.js';
 import { multiplyQuantised, pack } from '../../kernels/quantised.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 
-/** Moves its parameters against a gradient. At a `rate` of 1, each moves by about 1. */
-export type Optimiser = (gradient: Float32Array, rate: number) => void;
+export interface Optimiser {
+  /** Moves the parameters against a gradient. At a `rate` of 1, each moves by about 1. */
+  move(gradient: Float32Array, rate: number): void;
+  /** The parameters, and all that it remembers of their gradients. */
+  state: Float32Array[];
+}
 
 const MOMENTUM = 0.9;
 const SQUARE_MOMENTUM = 0.99;
@@ -12,9 +16,9 @@ const SQUARE_MOMENTUM = 0.99;
 export function adam(parameters: Float32Array): Optimiser {
   const means = new Float32Array(parameters.length);
   const squares = new Float32Array(parameters.length);
-  let steps = 0;
-  return (gradient, rate) => {
-    steps++;
+  const count = new Float32Array(1);
+  const move: Optimiser['move'] = (gradient, rate) => {
+    const steps = ++count[0];
     const size = (rate * Math.sqrt(1 - SQUARE_MOMENTUM ** steps)) / (1 - MOMENTUM ** steps);
     for (let i = 0; i < parameters.length; i++) {
       // The small terms keep an idle parameter's averages from becoming subnormal, which is slow.
@@ -25,13 +29,14 @@ export function adam(parameters: Float32Array): Optimiser {
       parameters[i] -= (size * mean) / Math.sqrt(square);
     }
   };
+  return { move, state: [parameters, means, squares, count] };
 }
 
 /** Muon (Jordan and others, 2024): momentum, with every singular value of the step set to about 1. */
 export function muon(weights: Float32Array, columns: number, decay: number): Optimiser {
   const velocity = new Float32Array(weights.length);
   const unit = Math.sqrt(Math.max(columns, weights.length / columns));
-  return (gradient, rate) =>
+  const move: Optimiser['move'] = (gradient, rate) =>
     withTemporaries(() => {
       let step = temporary(weights.length);
       let energy = 1e-30;
@@ -46,6 +51,7 @@ export function muon(weights: Float32Array, columns: number, decay: number): Opt
       const [kept, size] = [1 - rate * decay, rate * unit];
       for (let i = 0; i < step.length; i++) weights[i] = kept * weights[i] - size * step[i];
     });
+  return { move, state: [weights, velocity] };
 }
 
 /** One Newton–Schulz round, which takes each singular value s to 3.4445·s − 4.775·s³ + 2.0315·s⁵. */

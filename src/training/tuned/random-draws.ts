@@ -1,12 +1,24 @@
+import { createHash } from 'node:crypto';
 import { type Random, seededRandom } from '../../kernels/random.js';
 
 /** Seeded draws from the distributions that augmentation uses. */
 export class RandomDraws {
   /** From [0, 1). */
-  readonly uniform: Random;
+  uniform: Random;
 
-  constructor(seed: number) {
+  constructor(private readonly seed: number) {
     this.uniform = seededRandom(seed);
+  }
+
+  /** Runs `work` on draws that depend only on the seed and `name`, so that a resumed run can make the same ones. */
+  named<T>(name: string, work: () => T): T {
+    const outer = this.uniform;
+    this.uniform = seededRandom(createHash('sha256').update(`${this.seed} ${name}`).digest().readInt32LE());
+    try {
+      return work();
+    } finally {
+      this.uniform = outer;
+    }
   }
 
   chance(probability: number): boolean {

@@ -3,22 +3,22 @@ import type { RandomDraws } from './random-draws.js';
 
 /** Hands each example out several times, in random order, since making one costs about as much as learning from it. */
 export class Replay<Example> {
-  readonly #examples: Example[] = [];
-  #draws = 0;
+  readonly #held: { number: number; example: Example }[] = [];
 
   /** `make` runs among temporaries, so it copies what it returns. */
   constructor(
     private readonly make: () => Example,
     private readonly capacity: number,
-    private readonly uses: number,
+    private readonly newEachStep: number,
     private readonly random: RandomDraws,
   ) {}
 
-  draw(): Example {
-    const filling = this.#examples.length < this.capacity;
-    if (!filling && ++this.#draws % this.uses !== 0) return this.random.pick(this.#examples);
-    const example = withTemporaries(this.make);
-    this.#examples[filling ? this.#examples.length : (this.#draws / this.uses) % this.capacity] = example;
-    return example;
+  /** Examples are numbered, and each step draws from a later range. One that is not held is made from its number. */
+  draw(step: number): Example {
+    const number = Math.floor(step * this.newEachStep) + this.random.below(this.capacity);
+    const place = number % this.capacity;
+    if (this.#held[place]?.number !== number)
+      this.#held[place] = { number, example: this.random.named(`example ${number}`, () => withTemporaries(this.make)) };
+    return this.#held[place].example;
   }
 }

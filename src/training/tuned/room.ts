@@ -1,3 +1,5 @@
+import { Resampler } from '../../audio/resampler.js';
+import { dot } from '../../kernels/matrix.js';
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
 import { kernels } from '../../kernels/bindings.js';
 import { fftTables } from '../../kernels/fft.js';
@@ -6,19 +8,21 @@ import type { RandomDraws } from './random-draws.js';
 
 /** Half a second of impulse response. */
 const TAPS = 8192;
+const DIRECT_TAPS = 16;
 const POINTS = 2 * TAPS;
 /** One FFT call convolves eight pieces of a signal: the real and the imaginary part of four lanes. */
 const PIECES = 8;
 const { twiddles, order } = fftTables(2 * POINTS);
 
-/** A made-up room with a speaker at some place in it. */
+/** A room with a speaker at some place in it. */
 export class Room {
   /** The spectrum of its impulse response, real and imaginary parts in turn. */
   readonly #spectrum = new Float32Array(2 * POINTS);
 
-  constructor(random: RandomDraws) {
-    const response = impulseResponse(random);
+  /** It is made up, unless a recorded impulse response is given. */
+  constructor(random: RandomDraws, recorded?: Int16Array) {
     withTemporaries(() => {
+      const response = withDirectSound(recorded ? recordedEchoes(recorded, random) : madeUpEchoes(random), random);
       const points = temporary(POINTS * PIECES);
       for (let n = 0; n < TAPS; n++) points[order[n] * PIECES] = response[n] / POINTS;
       kernels.transform(points, twiddles, 2 * POINTS);
@@ -60,21 +64,37 @@ export class Room {
   }
 }
 
-/** The direct sound, then echoes that thicken into noise while they decay, the high frequencies first. */
-function impulseResponse(random: RandomDraws): Float32Array {
+/** Echoes that thicken into noise while they decay, the high frequencies first. */
+function madeUpEchoes(random: RandomDraws): Float32Array {
   const decaySeconds = random.logUniform(0.15, 0.9);
-  const echoGain = random.gain(-12, 7);
   const response = new Float32Array(TAPS);
-  let [smoothed, energy] = [0, 0];
+  let smoothed = 0;
   for (let n = random.below(100) + 10; n < TAPS; n++) {
     const seconds = n / SAMPLE_RATE;
     const density = Math.min(1, 0.02 + (seconds / 0.05) ** 2);
     const echo = random.chance(density) ? random.between(-1, 1) / Math.sqrt(density) : 0;
     smoothed += Math.max(0.3, 0.9 - (1.5 * seconds) / decaySeconds) * (echo - smoothed);
     response[n] = smoothed * 1000 ** (-seconds / decaySeconds);
-    energy += response[n] ** 2;
   }
-  response[0] = Math.sqrt(energy) / echoGain;
-  const scale = 1 / Math.sqrt(energy + response[0] ** 2);
-  return response.map((value) => value * scale);
+  return response;
+}
+
+/** What follows the direct sound, damped and stretched so that one recording stands for many rooms. */
+function recordedEchoes(recorded: Int16Array, random: RandomDraws): Float32Array {
+  const direct = recorded.reduce((best, value, at) => (Math.abs(value) > Math.abs(recorded[best]) ? at : best), 0);
+  const decaySeconds = random.logUniform(0.4, 3);
+  const stretched = new Resampler(random.pick([80, 100, 125]), 100).push(
+    Float32Array.from(recorded.subarray(direct, direct + 2 * TAPS)),
+  );
+  return Float32Array.from({ length: TAPS }, (_, n) =>
+    n < DIRECT_TAPS ? 0 : (stretched[n] ?? 0) * 1000 ** (-n / SAMPLE_RATE / decaySeconds),
+  );
+}
+
+/** Adds the direct sound of a speaker near or far, and keeps the level of what is heard. */
+function withDirectSound(echoes: Float32Array, random: RandomDraws): Float32Array {
+  const energy = dot(echoes, echoes) + 1e-12;
+  const direct = Math.sqrt(energy) / random.gain(-12, 7);
+  const scale = 1 / Math.sqrt(energy + direct ** 2);
+  return echoes.with(0, direct).map((value) => value * scale);
 }

@@ -2,7 +2,7 @@ import { type LayerShape, outputsOf } from '../../acoustic/network.js';
 import { MEL_BANDS } from '../../features/spectrogram.js';
 import { type Delays, VAD_WIDTH } from '../../models/model.js';
 
-export const EMBEDDING_WIDTH = 64;
+const EMBEDDING_WIDTH = 64;
 /** A row of the embedding network is about the middle of the frames that it reads. */
 export const DELAYS: Delays = { earlySpeech: 2, speech: 12, embedding: 2 };
 

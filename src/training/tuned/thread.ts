@@ -1,13 +1,16 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import type { Layer } from '../../acoustic/network.js';
+import { type Layer, Network } from '../../acoustic/network.js';
+import type { Delays } from '../../models/model.js';
 import { Augmentation } from './augmentation.js';
+import { Checkpoint } from './checkpoint.js';
 import type { Corpus } from './corpus.js';
-import { trainEmbeddingNetwork } from './embedding-network.js';
+import { follow, type Progress } from './course.js';
+import { EmbeddingCourse } from './embedding-network.js';
 import { normaliseEmbedding } from './embedding-normalisation.js';
 import { RandomDraws } from './random-draws.js';
-import { trainVadNetwork } from './vad-network.js';
+import { VadCourse } from './vad-network.js';
 
-// The entry of a thread that trains one network. It posts the loss of each step, and then the result.
+// The entry of a thread that trains one network. It posts its progress, and then the result.
 
 export interface Trained {
   vad: Layer[];
@@ -19,14 +22,19 @@ export interface ThreadData {
   corpus: Corpus;
   seed: number;
   steps: number;
+  /** The layers to start from, in place of random ones. */
+  start: readonly Layer[] | undefined;
+  delays: Delays;
+  checkpoint: { path: string; run: string };
+  kernelMebibytes: number;
 }
 
-const { network, corpus, seed, steps }: ThreadData = workerData;
-const augmentation = new Augmentation(corpus, new RandomDraws(seed));
-const report = (loss: number): void => parentPort?.postMessage(loss);
+const { network, corpus, seed, steps, start, delays, checkpoint }: ThreadData = workerData;
+const random = new RandomDraws(seed);
+const augmentation = new Augmentation(corpus, random);
+const report = (progress: Progress): void => parentPort?.postMessage(progress);
+const course = network === 'vad' ? new VadCourse(augmentation, delays, start) : new EmbeddingCourse(augmentation, start);
 
-parentPort?.postMessage(
-  network === 'vad'
-    ? trainVadNetwork(augmentation, steps, report)
-    : normaliseEmbedding(trainEmbeddingNetwork(augmentation, steps, report), augmentation),
-);
+if (start) report({ done: 0, note: random.named('validation', () => course.validate(new Network(start))) });
+const layers = follow(course, steps, new Checkpoint(checkpoint.path, checkpoint.run), random, report);
+parentPort?.postMessage({ trained: network === 'vad' ? layers : normaliseEmbedding(layers, augmentation) });

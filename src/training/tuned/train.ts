@@ -3,7 +3,9 @@ import { Network } from '../../acoustic/network.js';
 import { WhospokeError } from '../../errors.js';
 import type { TunedModel } from '../../models/model.js';
 import { DEFAULT_CALIBRATION, GENERAL_SETTINGS } from '../../models/settings.js';
+import { version } from '../../version.js';
 import type { Corpus } from './corpus.js';
+import type { Progress } from './course.js';
 import { DELAYS } from './shapes.js';
 import type { ThreadData, Trained } from './thread.js';
 
@@ -13,13 +15,27 @@ const THREAD_ENTRY = new URL('../../../dist/training/tuned/thread.js', import.me
 const STEPS_PER_SECOND = 0.6;
 const MAX_STEPS = 20_000;
 const MIN_STEPS = 40;
+/** The kernels' memory for each thread. It is the most that keeps addresses under 2 GiB, and unused pages cost nothing. */
+const KERNEL_MEBIBYTES = 2000;
+const NAMES = { vad: 'VAD', embedding: 'embedding' };
 
-/** Trains the tuned preset's networks side by side, each for `steps` batches. */
+export interface TunedTraining {
+  seed: number;
+  /** Batches for each network. */
+  steps?: number;
+  /** The model to start from, and the only one of its networks to train. */
+  start?: TunedModel;
+  only?: keyof Trained;
+  /** The file that each network's checkpoint is kept in. */
+  checkpoints: Record<keyof Trained, string>;
+}
+
+/** Trains the tuned preset's networks side by side. `note` gets the lines that are worth keeping, such as scores. */
 export async function trainTuned(
   corpus: Corpus,
-  seed: number,
-  steps: number | undefined,
+  { seed, steps, start, only, checkpoints }: TunedTraining,
   report: (share: number, label: string) => void,
+  note: (line: string) => void,
 ): Promise<TunedModel> {
   if (new Set(corpus.speakers.flatMap(({ gender }) => gender ?? [])).size < 2 || corpus.garbage.length === 0) {
     throw new WhospokeError(
@@ -29,31 +45,58 @@ export async function trainTuned(
   }
   const seconds = corpus.speakers.reduce((sum, speaker) => sum + speaker.seconds, 0);
   const count = steps ?? Math.min(MAX_STEPS, Math.max(MIN_STEPS, Math.round(STEPS_PER_SECOND * seconds)));
-  const losses = { vad: 0, embedding: 0 };
+  const delays = start?.delays ?? DELAYS;
+  const latest = new Map<string, Progress>();
   const threads: Worker[] = [];
-  let done = 0;
+  const show = (name: string, progress: Progress): void => {
+    if (progress.note) note(`${name}, step ${progress.done} of ${count}: ${progress.note}`);
+    if (progress.loss === undefined) return;
+    latest.set(name, progress);
+    const done = [...latest.values()].reduce((sum, { done }) => sum + done, 0);
+    const losses = [...latest].map(([name, { loss }]) => `${name} ${loss?.toFixed(2)}`);
+    report(done / count / threads.length, `loss: ${losses.join(', ')}`);
+  };
   const train = <Name extends keyof Trained>(network: Name): Promise<Trained[Name]> =>
     new Promise((resolve, reject) => {
-      const workerData: ThreadData = { network, corpus, seed, steps: count };
+      const given = { network, seed, steps: count, start: start?.[network].layers, delays };
+      const checkpoint = { path: checkpoints[network], run: JSON.stringify([version, given, outlineOf(corpus)]) };
+      const workerData: ThreadData = { ...given, corpus, checkpoint, kernelMebibytes: KERNEL_MEBIBYTES };
       const thread = new Worker(THREAD_ENTRY, { execArgv: [], workerData });
       threads.push(thread);
-      thread.on('error', reject).on('message', (message: number | Trained[Name]) => {
-        if (typeof message !== 'number') return resolve(message);
-        losses[network] = message;
-        report(++done / count / 2, `loss: VAD ${losses.vad.toFixed(2)}, embedding ${losses.embedding.toFixed(2)}`);
-      });
+      thread
+        .on('error', reject)
+        .on('message', (message: Progress | { trained: Trained[Name] }) =>
+          'trained' in message ? resolve(message.trained) : show(NAMES[network], message),
+        );
     });
+  note(
+    corpus.heldOut.length > 0
+      ? `Training on ${corpus.speakers.length} speakers, and scoring on ${corpus.heldOut.length} others.`
+      : `Training on ${corpus.speakers.length} speakers. They are too few to hold any out, so the scores will flatter.`,
+  );
   try {
-    const [vad, { layers, maleness }] = await Promise.all([train('vad'), train('embedding')]);
+    const [vad, { layers, maleness }] = await Promise.all([
+      start && only === 'embedding' ? start.vad.layers : train('vad'),
+      start && only === 'vad' ? { layers: start.embedding.layers, maleness: start.maleness } : train('embedding'),
+    ]);
     return {
       kind: 'tuned',
       vad: new Network(vad),
       embedding: new Network(layers),
-      delays: DELAYS,
+      delays,
       maleness,
-      settings: { ...GENERAL_SETTINGS, ...DEFAULT_CALIBRATION },
+      settings: start?.settings ?? { ...GENERAL_SETTINGS, ...DEFAULT_CALIBRATION },
     };
   } finally {
     await Promise.all(threads.map((thread) => thread.terminate()));
   }
+}
+
+/** Enough of a corpus to tell it from another. */
+function outlineOf({ speakers, heldOut, garbage, rooms }: Corpus): unknown[] {
+  return [
+    [...speakers, ...heldOut].map(({ gender, seconds }) => [gender, seconds]),
+    garbage.map(({ gain }) => gain),
+    rooms.map(({ length }) => length),
+  ];
 }
