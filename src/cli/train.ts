@@ -1,11 +1,11 @@
 import { access, constants, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Command } from 'commander';
+import { WhospokeError } from '../errors.js';
 import type { Weights } from '../models/model.js';
 import type { Recording } from '../training/manifest.js';
 import { resolveTraining, type TrainingSettings, trainingSchema } from '../training/settings.js';
 import type { TunedTraining } from '../training/tuned/train.js';
-import { WhospokeError } from '../errors.js';
 import { version } from '../version.js';
 import { addFlags, readFlags } from './flags.js';
 import { withProgress } from './progress.js';
@@ -39,7 +39,11 @@ export function trainCommand(): Command {
   });
 }
 
-async function train(recordings: Recording[], settings: TrainingSettings, checkpoints: TunedTraining['checkpoints']): Promise<Weights> {
+async function train(
+  recordings: Recording[],
+  settings: TrainingSettings,
+  checkpoints: TunedTraining['checkpoints'],
+): Promise<Weights> {
   if (settings.preset === 'paper') {
     const { fitOpenPaper, sampleFrames } = await import('../training/open-paper.js');
     const sample = await withProgress((report) => sampleFrames(recordings, settings.band, settings.seed, report));
@@ -50,7 +54,12 @@ async function train(recordings: Recording[], settings: TrainingSettings, checkp
   const { loadModel } = await import('../models/load.js');
   const start = settings.from === undefined ? undefined : await loadModel(settings.from);
   if (start && start.kind !== 'tuned')
-    throw new WhospokeError('invalid_option', `Model ${start.id} is for preset=paper, and has no networks to start from.`);
+    throw new WhospokeError(
+      'invalid_option',
+      `Model ${start.id} is for preset=paper, and has no networks to start from.`,
+    );
   const corpus = await withProgress((report) => loadCorpus(recordings, report));
-  return withProgress((report, print) => trainTuned(corpus, { ...settings, start, checkpoints }, report, (line) => print(process.stderr, `${line}\n`)));
+  return withProgress((report, print) =>
+    trainTuned(corpus, { ...settings, start, checkpoints }, report, (line) => print(process.stderr, `${line}\n`)),
+  );
 }

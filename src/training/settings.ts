@@ -18,7 +18,10 @@ const paper = {
 const tuned = {
   steps: integerField(1, 1_000_000)
     .optional()
-    .describe('tuned: batches for each network. By default it grows with the speech.'),
+    .describe('tuned: batches for each thread. By default it grows with the speech.'),
+  threads: integerField(1, 16)
+    .default(1)
+    .describe('tuned: threads for each network. Each learns from batches of its own.'),
   from: textField(4096).optional().describe('tuned: the model to start from, as an id or a file.'),
   only: choiceField(['vad', 'embedding'])
     .optional()

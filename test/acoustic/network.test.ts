@@ -81,6 +81,18 @@ test.each(shapes)(
 );
 
 test(
+  'a learner that starts from finished layers computes what they do',
+  scoped(() => {
+    const input = noise(400 * 12).map((x) => x + 2);
+    const first = new Learner(layers, 1, new RandomDraws(0));
+    const expected = first.forward(input);
+    const again = new Learner(first.finished(), 1, new RandomDraws(1));
+    expect(Math.max(...expected)).toBeGreaterThan(1);
+    expect(largestDifference(again.forward(input), expected)).toBeLessThan(0.05);
+  }),
+);
+
+test(
   'a learner fits a target, and its finished layers compute what it did',
   scoped(() => {
     const learner = new Learner(shapes, 1, new RandomDraws(0));

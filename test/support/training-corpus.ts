@@ -20,6 +20,8 @@ export function trainingCorpus(): string {
     'list.csv':
       'path,label,speaker\njohn.wav,male,john\ncori.wav,female,cori\nljspeech.wav,female,ljspeech\nnoise.wav,garbage,\n',
     'unknown.csv': 'path,label,speaker\njohn.wav,Speech,john\ncori.wav,speech,another\n',
+    'room.wav': wavFile(noise(4000, 2, 0.5).map((value, at) => value * 0.999 ** at)),
+    'rooms.csv': 'path,label\nroom.wav,room\n',
     'men.csv': 'path,label\njohn.wav,male\n',
   });
 }

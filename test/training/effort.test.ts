@@ -18,7 +18,9 @@ for (let i = 2; i < vowel.length; i++) {
 const changed = (percent, brightness) => withTemporaries(() => withEffort(vowel, percent, brightness).slice());
 const sizeAt = (signal, hertz) =>
   Math.hypot(
-    ...[Math.cos, Math.sin].map((wave) => sum(8000, (i) => signal[i + 2000] * wave((2 * Math.PI * hertz * i) / SAMPLE_RATE))),
+    ...[Math.cos, Math.sin].map((wave) =>
+      sum(8000, (i) => signal[i + 2000] * wave((2 * Math.PI * hertz * i) / SAMPLE_RATE)),
+    ),
   );
 
 it.each([89, 112, 119])('moves the harmonics to %i percent, and keeps the formant and the level', (percent) => {

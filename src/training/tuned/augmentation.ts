@@ -42,7 +42,10 @@ export class Augmentation {
       ({ gender, seconds }) => Math.sqrt(seconds) / (gender ? totals[gender] : Math.max(totals.male, totals.female)),
     );
     this.#anyGarbage = random.weighted(corpus.garbage, ({ samples }) => samples.length ** 0.7);
-    this.#rooms = Array.from({ length: ROOM_COUNT }, () => new Room(random, random.chance(RECORDED_ROOM_SHARE) ? random.pick(corpus.rooms) : undefined));
+    this.#rooms = Array.from(
+      { length: ROOM_COUNT },
+      () => new Room(random, random.chance(RECORDED_ROOM_SHARE) ? random.pick(corpus.rooms) : undefined),
+    );
     this.synthesiser = new Synthesiser(random);
     this.#ovations = this.#beds((length) => this.synthesiser.clapping(length));
     this.#crowds = this.#beds((length) => {
@@ -69,7 +72,12 @@ export class Augmentation {
   /** Phrases in the order they were said, from any of them on, with pauses cut to twice `marginSeconds`. */
   speech({ speaker: { phrases }, speed }: PerturbedSpeaker, length: number, marginSeconds = 0.06): Float32Array {
     let index = this.random.below(phrases.length);
-    return this.#played(length, speed, () => phrases[index++ % phrases.length], Math.round(marginSeconds * SAMPLE_RATE));
+    return this.#played(
+      length,
+      speed,
+      () => phrases[index++ % phrases.length],
+      Math.round(marginSeconds * SAMPLE_RATE),
+    );
   }
 
   /** Music or noise from the corpus. */

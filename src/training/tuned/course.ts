@@ -3,6 +3,7 @@ import { withTemporaries } from '../../kernels/runtime.js';
 import type { Checkpoint } from './checkpoint.js';
 import type { Learner } from './learner.js';
 import type { RandomDraws } from './random-draws.js';
+import type { Team } from './team.js';
 
 /** What one network learns from, and how it is scored. */
 export interface Course {
@@ -23,25 +24,36 @@ export interface Progress {
   note?: string;
 }
 
-const CHECKPOINT_STEPS = 250;
-const VALIDATION_STEPS = 1000;
+/** A team's members stray from one another for so many steps before they are averaged. */
+const ROUND_STEPS = 10;
+const CHECKPOINT_STEPS = 10 * ROUND_STEPS;
+const VALIDATION_STEPS = 100 * ROUND_STEPS;
 
-/** Takes the steps that the checkpoint has not seen. The result is the same however often the run was interrupted. */
-export function follow(
-  course: Course,
-  steps: number,
-  checkpoint: Checkpoint,
-  random: RandomDraws,
-  report: (progress: Progress) => void,
-): Layer[] {
+export interface Run {
+  steps: number;
+  checkpoint: Checkpoint;
+  team: Team;
+  random: RandomDraws;
+  report(progress: Progress): void;
+}
+
+/**
+ * Takes the steps that the checkpoint has not seen. The result is the same however often the run was interrupted. Only the
+ * team's first member saves and reports.
+ */
+export function follow(course: Course, { steps, checkpoint, team, random, report }: Run): Layer[] {
+  const leads = team.member === 0;
   const score = (): string => random.named('validation', () => course.validate(new Network(course.learner.finished())));
   let done = checkpoint.restore(course.state);
-  if (done > 0) report({ done, note: 'resumed from the checkpoint' });
+  if (leads && done > 0) report({ done, note: 'resumed from the checkpoint' });
   while (done < steps) {
     const loss = random.named(`step ${done}`, () => withTemporaries(() => course.step(done, steps)));
-    const last = ++done === steps;
-    if (last || done % CHECKPOINT_STEPS === 0) checkpoint.save(done, course.state);
-    report({ done, loss, note: last || done % VALIDATION_STEPS === 0 ? score() : undefined });
+    done++;
+    const isDue = (interval: number): boolean => done % interval === 0 || done === steps;
+    if (isDue(ROUND_STEPS)) team.average(course.state);
+    if (!leads) continue;
+    if (isDue(CHECKPOINT_STEPS) || done === ROUND_STEPS) checkpoint.save(done, course.state);
+    report({ done, loss, note: isDue(VALIDATION_STEPS) ? score() : undefined });
   }
   return course.learner.finished();
 }

@@ -4,12 +4,11 @@ import { withEffort } from './effort.js';
 import { POWER_WIDTH } from './processing.js';
 import type { RandomDraws } from './random-draws.js';
 
-const X = (name: string, value: number): number => Number(process.env[name] ?? value);
 const TELEPHONE_SHARE = 0.35;
 /** Most microphones differ little, and a network that never trusts the tone of a voice tells people apart less well. */
-const RIPPLE_DECIBELS = { mild: 0.8, harsh: X('RIP', 5) };
-const HARSH_SHARE = X('HARSH', 0.3);
-const EFFORT_SHARE = X('EFFORT', 0.25);
+const RIPPLE_DECIBELS = { mild: 0.8, harsh: 5 };
+const HARSH_SHARE = 0.3;
+const EFFORT_SHARE = 0.15;
 /** In percent: up to three semitones higher, and two lower. */
 const EFFORT_PITCHES = [89, 94, 106, 112, 112, 119, 119];
 

@@ -15,15 +15,16 @@ import { pitchShifter } from './pitch.js';
 import { Replay } from './replay.js';
 import { EMBEDDING_SHAPES } from './shapes.js';
 
-const X = (name: string, value: number): number => Number(process.env[name] ?? value);
 /** A batch, as the rows that each crop gives. Most last a second, as live labels rest on; some a word, and some 2 s. */
 const CROP_ROWS = [...Array(12).fill(8), ...Array(42).fill(20), ...Array(10).fill(45)] as number[];
 const EXAMPLE_FRAMES = 400;
-const RATE = X('RATE', 0.0012);
-const WEIGHT_DECAY = X('WD', 1);
-const MARGIN = X('MARGIN', 0.15);
+const RATE = 0.0014;
+const WEIGHT_DECAY = 1;
+const MARGIN = 0.15;
 /** People vary their pitch more between days, and in conversation, than in one reading: by this much in the logarithm. */
-const PITCH_SPREAD = X('PITCH', 0.06);
+const PITCH_SPREAD = 0.06;
+/** Now and then they change it by up to three semitones. */
+const PITCH_LEAP = { share: 0.15, most: Math.log(2) / 4 };
 const PITCHES = 200;
 const VALIDATION_CROPS = 800;
 
@@ -54,7 +55,14 @@ export class EmbeddingCourse implements Course {
       return { label, powers: augmentedSpeech(perturbed, EXAMPLE_FRAMES + this.#framesFor(0), augmentation).slice() };
     };
     this.#examples = new Replay(make, 4000, CROP_ROWS.length / 6, random);
-    this.#pitches = Array.from({ length: PITCHES }, () => pitchShifter(Math.exp(PITCH_SPREAD * random.normal())));
+    this.#pitches = Array.from({ length: PITCHES }, (_, index) =>
+      index < PITCH_LEAP.share * PITCHES
+        ? pitchShifter(
+            Math.exp(PITCH_LEAP.most * random.pick([1, 1, -0.8]) * random.between(0.5, 1)),
+            random.between(120, 280),
+          )
+        : pitchShifter(Math.exp(PITCH_SPREAD * random.normal())),
+    );
   }
 
   get state(): Float32Array[] {
@@ -129,7 +137,7 @@ export class EmbeddingCourse implements Course {
     for (const speaker of augmentation.corpus.speakers) {
       for (const speed of SPEEDS) {
         withTemporaries(() => {
-          const speech = augmentation.speech({ speaker, speed }, samplesFor(this.#framesFor(45)));
+          const speech = augmentation.speech({ speaker, speed }, samplesFor(this.#framesFor(30)));
           const rows = network.open()(gainNormalised(powersOf(speech, augmentation.random), 1));
           this.#loss.centres.set(meanRow(rows, this.#width), this.#width * at++);
         });

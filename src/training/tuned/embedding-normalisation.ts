@@ -32,9 +32,11 @@ export function normaliseEmbedding(
       };
     }),
   );
-  const centre = meanRow(Float32Array.from(examples.flatMap(({ halves }) => halves.flatMap((half) => [...half]))), width);
-  for (const half of examples.flatMap(({ halves }) => halves))
-    for (let d = 0; d < width; d++) half[d] -= centre[d];
+  const centre = meanRow(
+    Float32Array.from(examples.flatMap(({ halves }) => halves.flatMap((half) => [...half]))),
+    width,
+  );
+  for (const half of examples.flatMap(({ halves }) => halves)) for (let d = 0; d < width; d++) half[d] -= centre[d];
   // What two halves of a recording share is the speaker, and not the words.
   const shared = examples.reduce((sum, { halves }) => sum + dot(halves[0], halves[1]), 0) / count;
   const scale = 1 / Math.sqrt(Math.max(shared, 1e-6));

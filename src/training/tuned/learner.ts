@@ -91,7 +91,9 @@ export class LearningLayer {
     const errors = matrixOf(gradient, shape.channels);
     const inputGradient = temporary(wanted ? inputLength : 0);
     if (wanted)
-      withTemporaries(() => addPatches(inputGradient, multiplyQuantised(errors, pack(transposed(this.weights))), shape));
+      withTemporaries(() =>
+        addPatches(inputGradient, multiplyQuantised(errors, pack(transposed(this.weights))), shape),
+      );
     withTemporaries(() => this.#moveWeights.move(multiplyQuantised(transposed(patches), pack(errors)), rate));
     this.#moveBiases.move(means, 2 * rate);
     return inputGradient;

@@ -9,27 +9,31 @@ const ENVELOPE_HERTZ = 120;
 const ENVELOPE_SHARE = 0.03;
 
 /** For each band, the weight of every band in its envelope. */
-const ENVELOPE = CENTRES_HERTZ.map((centre) =>
-  summingToOne(
-    CENTRES_HERTZ.map((hertz, band) => {
-      const width = filterBank.edgesHertz[band + 2] - filterBank.edgesHertz[band];
-      return width * Math.exp(-0.5 * ((hertz - centre) / Math.max(ENVELOPE_HERTZ, ENVELOPE_SHARE * centre)) ** 2);
-    }),
-  ),
-);
+function envelopeOf(smoothingHertz: number): number[][] {
+  return CENTRES_HERTZ.map((centre) =>
+    summingToOne(
+      CENTRES_HERTZ.map((hertz, band) => {
+        const width = filterBank.edgesHertz[band + 2] - filterBank.edgesHertz[band];
+        return width * Math.exp(-0.5 * ((hertz - centre) / Math.max(smoothingHertz, ENVELOPE_SHARE * centre)) ** 2);
+      }),
+    ),
+  );
+}
 
 /**
  * A function that multiplies the pitch in a spectrogram's rows by `factor` and leaves the formants where they are, as a
  * person does who speaks higher. In log powers that is linear: the envelope, plus the rest moved along frequency.
+ * With more smoothing only the broad shape stays, and the formants' peaks move a little with the pitch.
  */
-export function pitchShifter(factor: number): (rows: Float32Array) => Float32Array {
+export function pitchShifter(factor: number, smoothingHertz = ENVELOPE_HERTZ): (rows: Float32Array) => Float32Array {
+  const envelope = envelopeOf(smoothingHertz);
   const weights = new Float32Array(MEL_BANDS * MEL_BANDS);
   for (let to = 0; to < MEL_BANDS; to++) {
     const place = placeOf(CENTRES_HERTZ[to] / factor);
     const moved = summingToOne(CENTRES_HERTZ.map((_, band) => cubicWeight(Math.abs(band - place))));
     for (let from = 0; from < MEL_BANDS; from++) {
-      const movedEnvelope = moved.reduce((sum, weight, band) => sum + weight * ENVELOPE[band][from], 0);
-      weights[from * MEL_BANDS + to] = ENVELOPE[to][from] + moved[from] - movedEnvelope;
+      const movedEnvelope = moved.reduce((sum, weight, band) => sum + weight * envelope[band][from], 0);
+      weights[from * MEL_BANDS + to] = envelope[to][from] + moved[from] - movedEnvelope;
     }
   }
   return (rows) =>

@@ -49,7 +49,8 @@ function encode(powers: Float32Array, random: RandomDraws): void {
   const means = temporary(MEL_BANDS / CODEC_BANDS);
   for (let row = 0; row < powers.length; row += POWER_WIDTH) {
     means.fill(0);
-    for (let band = 0; band < MEL_BANDS; band++) means[Math.floor(band / CODEC_BANDS)] += powers[row + band] / CODEC_BANDS;
+    for (let band = 0; band < MEL_BANDS; band++)
+      means[Math.floor(band / CODEC_BANDS)] += powers[row + band] / CODEC_BANDS;
     let loudest = 0;
     for (const mean of means) loudest = Math.max(loudest, mean);
     for (let group = 0, at = row; group < means.length; group++) {

@@ -6,14 +6,20 @@ export class RandomDraws {
   /** From [0, 1). */
   uniform: Random;
 
-  constructor(private readonly seed: number) {
+  /** Members of a team make the same draws, and so the same first weights, except within `named`. */
+  constructor(
+    private readonly seed: number,
+    private readonly member = 0,
+  ) {
     this.uniform = seededRandom(seed);
   }
 
-  /** Runs `work` on draws that depend only on the seed and `name`, so that a resumed run can make the same ones. */
+  /** Runs `work` on draws that depend only on the seed, the member and `name`, so that a resumed run can make the same ones. */
   named<T>(name: string, work: () => T): T {
     const outer = this.uniform;
-    this.uniform = seededRandom(createHash('sha256').update(`${this.seed} ${name}`).digest().readInt32LE());
+    this.uniform = seededRandom(
+      createHash('sha256').update(`${this.seed} ${this.member} ${name}`).digest().readInt32LE(),
+    );
     try {
       return work();
     } finally {

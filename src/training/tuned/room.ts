@@ -1,8 +1,8 @@
 import { Resampler } from '../../audio/resampler.js';
-import { dot } from '../../kernels/matrix.js';
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
 import { kernels } from '../../kernels/bindings.js';
 import { fftTables } from '../../kernels/fft.js';
+import { dot } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { RandomDraws } from './random-draws.js';
 

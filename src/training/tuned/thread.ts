@@ -8,9 +8,10 @@ import { follow, type Progress } from './course.js';
 import { EmbeddingCourse } from './embedding-network.js';
 import { normaliseEmbedding } from './embedding-normalisation.js';
 import { RandomDraws } from './random-draws.js';
+import { type Meeting, Team } from './team.js';
 import { VadCourse } from './vad-network.js';
 
-// The entry of a thread that trains one network. It posts its progress, and then the result.
+// The entry of a thread that trains one network. The first of a team posts its progress, and then the result.
 
 export interface Trained {
   vad: Layer[];
@@ -26,15 +27,26 @@ export interface ThreadData {
   start: readonly Layer[] | undefined;
   delays: Delays;
   checkpoint: { path: string; run: string };
+  meeting: Meeting;
+  member: number;
   kernelMebibytes: number;
 }
 
-const { network, corpus, seed, steps, start, delays, checkpoint }: ThreadData = workerData;
-const random = new RandomDraws(seed);
+const { network, corpus, seed, steps, start, delays, checkpoint, meeting, member }: ThreadData = workerData;
+const random = new RandomDraws(seed, member);
 const augmentation = new Augmentation(corpus, random);
 const report = (progress: Progress): void => parentPort?.postMessage(progress);
-const course = network === 'vad' ? new VadCourse(augmentation, delays, start) : new EmbeddingCourse(augmentation, start);
+const course =
+  network === 'vad' ? new VadCourse(augmentation, delays, start) : new EmbeddingCourse(augmentation, start);
 
-if (start) report({ done: 0, note: random.named('validation', () => course.validate(new Network(start))) });
-const layers = follow(course, steps, new Checkpoint(checkpoint.path, checkpoint.run), random, report);
-parentPort?.postMessage({ trained: network === 'vad' ? layers : normaliseEmbedding(layers, augmentation) });
+if (start && member === 0)
+  report({ done: 0, note: random.named('validation', () => course.validate(new Network(start))) });
+const layers = follow(course, {
+  steps,
+  checkpoint: new Checkpoint(checkpoint.path, checkpoint.run),
+  team: new Team(meeting, member),
+  random,
+  report,
+});
+if (member === 0)
+  parentPort?.postMessage({ trained: network === 'vad' ? layers : normaliseEmbedding(layers, augmentation) });

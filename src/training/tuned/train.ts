@@ -7,6 +7,7 @@ import { version } from '../../version.js';
 import type { Corpus } from './corpus.js';
 import type { Progress } from './course.js';
 import { DELAYS } from './shapes.js';
+import { meetingOf } from './team.js';
 import type { ThreadData, Trained } from './thread.js';
 
 const THREAD_ENTRY = new URL('../../../dist/training/tuned/thread.js', import.meta.url);
@@ -21,8 +22,9 @@ const NAMES = { vad: 'VAD', embedding: 'embedding' };
 
 export interface TunedTraining {
   seed: number;
-  /** Batches for each network. */
+  /** Batches for each thread, and threads for each network. */
   steps?: number;
+  threads: number;
   /** The model to start from, and the only one of its networks to train. */
   start?: TunedModel;
   only?: keyof Trained;
@@ -33,7 +35,7 @@ export interface TunedTraining {
 /** Trains the tuned preset's networks side by side. `note` gets the lines that are worth keeping, such as scores. */
 export async function trainTuned(
   corpus: Corpus,
-  { seed, steps, start, only, checkpoints }: TunedTraining,
+  { seed, steps, threads, start, only, checkpoints }: TunedTraining,
   report: (share: number, label: string) => void,
   note: (line: string) => void,
 ): Promise<TunedModel> {
@@ -47,27 +49,30 @@ export async function trainTuned(
   const count = steps ?? Math.min(MAX_STEPS, Math.max(MIN_STEPS, Math.round(STEPS_PER_SECOND * seconds)));
   const delays = start?.delays ?? DELAYS;
   const latest = new Map<string, Progress>();
-  const threads: Worker[] = [];
+  const workers: Worker[] = [];
   const show = (name: string, progress: Progress): void => {
     if (progress.note) note(`${name}, step ${progress.done} of ${count}: ${progress.note}`);
     if (progress.loss === undefined) return;
     latest.set(name, progress);
     const done = [...latest.values()].reduce((sum, { done }) => sum + done, 0);
     const losses = [...latest].map(([name, { loss }]) => `${name} ${loss?.toFixed(2)}`);
-    report(done / count / threads.length, `loss: ${losses.join(', ')}`);
+    report(done / count / (only ? 1 : 2), `loss: ${losses.join(', ')}`);
   };
   const train = <Name extends keyof Trained>(network: Name): Promise<Trained[Name]> =>
     new Promise((resolve, reject) => {
       const given = { network, seed, steps: count, start: start?.[network].layers, delays };
-      const checkpoint = { path: checkpoints[network], run: JSON.stringify([version, given, outlineOf(corpus)]) };
-      const workerData: ThreadData = { ...given, corpus, checkpoint, kernelMebibytes: KERNEL_MEBIBYTES };
-      const thread = new Worker(THREAD_ENTRY, { execArgv: [], workerData });
-      threads.push(thread);
-      thread
-        .on('error', reject)
-        .on('message', (message: Progress | { trained: Trained[Name] }) =>
-          'trained' in message ? resolve(message.trained) : show(NAMES[network], message),
-        );
+      const run = JSON.stringify([version, given, threads, outlineOf(corpus)]);
+      const shared = { ...given, corpus, checkpoint: { path: checkpoints[network], run }, meeting: meetingOf(threads) };
+      for (let member = 0; member < threads; member++) {
+        const workerData: ThreadData = { ...shared, member, kernelMebibytes: KERNEL_MEBIBYTES };
+        const worker = new Worker(THREAD_ENTRY, { execArgv: [], workerData });
+        workers.push(worker);
+        worker
+          .on('error', reject)
+          .on('message', (message: Progress | { trained: Trained[Name] }) =>
+            'trained' in message ? resolve(message.trained) : show(NAMES[network], message),
+          );
+      }
     });
   note(
     corpus.heldOut.length > 0
@@ -88,7 +93,7 @@ export async function trainTuned(
       settings: start?.settings ?? { ...GENERAL_SETTINGS, ...DEFAULT_CALIBRATION },
     };
   } finally {
-    await Promise.all(threads.map((thread) => thread.terminate()));
+    await Promise.all(workers.map((worker) => worker.terminate()));
   }
 }
 
