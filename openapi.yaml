@@ -239,6 +239,12 @@ components:
                     maximum: 9007199254740991
                   longest_turn:
                     type: number
+                  interruptions:
+                    description: How often they took the turn while another was talking. Results
+                      stored by version 0.1 lack it.
+                    type: integer
+                    minimum: -9007199254740991
+                    maximum: 9007199254740991
                 required:
                   - id
                   - seconds
@@ -249,6 +255,54 @@ components:
               items:
                 $ref: "#/components/schemas/Segment"
               description: Speech only, sorted by start.
+            language:
+              description: The language of the words, as the recogniser names it.
+              type: string
+            utterances:
+              description: Who said what, turn by turn, if the words are known.
+              type: array
+              items:
+                type: object
+                properties:
+                  speaker:
+                    description: null if nobody was heard anywhere near.
+                    type:
+                      - string
+                      - "null"
+                  start:
+                    type: number
+                  end:
+                    type: number
+                  text:
+                    type: string
+                  words:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        word:
+                          type: string
+                          description: As the recogniser wrote it, which may be with a space before it.
+                        start:
+                          type: number
+                        end:
+                          type: number
+                        channel:
+                          description: The channel that it was heard on, if channels were transcribed
+                            apart.
+                          type: integer
+                          minimum: -9007199254740991
+                          maximum: 9007199254740991
+                      required:
+                        - word
+                        - start
+                        - end
+                required:
+                  - speaker
+                  - start
+                  - end
+                  - text
+                  - words
             overlap_seconds:
               type: number
             silence_seconds:
@@ -278,6 +332,20 @@ components:
                   type:
                     - string
                     - "null"
+                networks:
+                  description: Under preset=accurate, each pretrained network's name and the start
+                    of its file's SHA-256.
+                  type: object
+                  properties:
+                    segmentation:
+                      type: string
+                    speaker:
+                      type:
+                        - string
+                        - "null"
+                  required:
+                    - segmentation
+                    - speaker
                 options:
                   type: object
                   propertyNames:
@@ -409,6 +477,12 @@ components:
                 maximum: 9007199254740991
               longest_turn:
                 type: number
+              interruptions:
+                description: How often they took the turn while another was talking. Results
+                  stored by version 0.1 lack it.
+                type: integer
+                minimum: -9007199254740991
+                maximum: 9007199254740991
             required:
               - id
               - seconds
@@ -419,6 +493,54 @@ components:
           items:
             $ref: "#/components/schemas/Segment"
           description: Speech only, sorted by start.
+        language:
+          description: The language of the words, as the recogniser names it.
+          type: string
+        utterances:
+          description: Who said what, turn by turn, if the words are known.
+          type: array
+          items:
+            type: object
+            properties:
+              speaker:
+                description: null if nobody was heard anywhere near.
+                type:
+                  - string
+                  - "null"
+              start:
+                type: number
+              end:
+                type: number
+              text:
+                type: string
+              words:
+                type: array
+                items:
+                  type: object
+                  properties:
+                    word:
+                      type: string
+                      description: As the recogniser wrote it, which may be with a space before it.
+                    start:
+                      type: number
+                    end:
+                      type: number
+                    channel:
+                      description: The channel that it was heard on, if channels were transcribed
+                        apart.
+                      type: integer
+                      minimum: -9007199254740991
+                      maximum: 9007199254740991
+                  required:
+                    - word
+                    - start
+                    - end
+            required:
+              - speaker
+              - start
+              - end
+              - text
+              - words
         overlap_seconds:
           type: number
         silence_seconds:
@@ -448,6 +570,20 @@ components:
               type:
                 - string
                 - "null"
+            networks:
+              description: Under preset=accurate, each pretrained network's name and the start
+                of its file's SHA-256.
+              type: object
+              properties:
+                segmentation:
+                  type: string
+                speaker:
+                  type:
+                    - string
+                    - "null"
+              required:
+                - segmentation
+                - speaker
             options:
               type: object
               propertyNames:
@@ -764,11 +900,13 @@ paths:
             type: string
             enum:
               - tuned
+              - accurate
               - paper
           in: query
           name: preset
           required: false
-          description: "tuned: our best method. paper: the published one."
+          description: "tuned: fast, and needs no download. accurate: adds pretrained
+            networks. paper: the published method."
         - schema:
             default: false
             type: boolean
@@ -818,9 +956,17 @@ paths:
             minimum: 1
             maximum: 100
           in: query
+          name: min_speakers
+          required: false
+          description: The fewest people who speak.
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 100
+          in: query
           name: max_speakers
           required: false
-          description: The most people that may speak. telephone assumes 2.
+          description: The most people that may speak.
         - schema:
             default: 1
             type: number
@@ -1017,11 +1163,13 @@ paths:
             type: string
             enum:
               - tuned
+              - accurate
               - paper
           in: query
           name: preset
           required: false
-          description: "tuned: our best method. paper: the published one."
+          description: "tuned: fast, and needs no download. accurate: adds pretrained
+            networks. paper: the published method."
         - schema:
             default: false
             type: boolean
@@ -1071,9 +1219,17 @@ paths:
             minimum: 1
             maximum: 100
           in: query
+          name: min_speakers
+          required: false
+          description: The fewest people who speak.
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 100
+          in: query
           name: max_speakers
           required: false
-          description: The most people that may speak. telephone assumes 2.
+          description: The most people that may speak.
         - schema:
             default: 1
             type: number
@@ -1175,6 +1331,19 @@ paths:
           name: seed
           required: false
           description: Seeds the random choices of training.
+        - schema:
+            type: boolean
+          in: query
+          name: transcribe
+          required: false
+          description: Adds the words, from the recogniser at WHOSPOKE_ASR_URL.
+        - schema:
+            type: string
+            pattern: ^[a-z]{2,3}([-_][a-z\d]{2,8}){0,3}$
+          in: query
+          name: language
+          required: false
+          description: The spoken language, such as en. Without it, the recogniser decides.
         - schema:
             type: string
             pattern: ^[\x20-\x7e]{1,255}$
@@ -1359,6 +1528,7 @@ paths:
               - srt
               - csv
               - textgrid
+              - text
           in: query
           name: format
           required: false
@@ -1412,7 +1582,7 @@ paths:
                   type: string
                   format: binary
                   minLength: 1
-                  description: Whisper-style JSON, SRT or WebVTT.
+                  description: A recogniser's JSON, SRT or WebVTT.
               required:
                 - file
           application/octet-stream:
@@ -1420,7 +1590,7 @@ paths:
               type: string
               format: binary
               minLength: 1
-              description: Whisper-style JSON, SRT or WebVTT.
+              description: A recogniser's JSON, SRT or WebVTT.
       parameters:
         - schema:
             type: string
@@ -1482,6 +1652,264 @@ paths:
                     type: string
                 required:
                   - secret
+                additionalProperties: false
+        default:
+          description: Refused, or failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/audio/transcriptions:
+    post:
+      operationId: createTranscription
+      summary: Transcribe and diarize a recording, as OpenAI's API does
+      tags:
+        - jobs
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+                  minLength: 1
+                  description: Any audio or video file. OpenAI's parameters are fields of the
+                    form.
+              required:
+                - file
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              minLength: 1
+              description: Any audio or video file. OpenAI's parameters are fields of the
+                form.
+      responses:
+        "200":
+          description: The transcript, in the `response_format`, or as events with `stream`.
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - type: object
+                    properties:
+                      task:
+                        type: string
+                        enum:
+                          - transcribe
+                      duration:
+                        type: number
+                      text:
+                        type: string
+                      usage:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - duration
+                          seconds:
+                            type: number
+                        required:
+                          - type
+                          - seconds
+                        additionalProperties: false
+                      language:
+                        type: string
+                      segments:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            id:
+                              type: integer
+                              minimum: -9007199254740991
+                              maximum: 9007199254740991
+                            start:
+                              type: number
+                            end:
+                              type: number
+                            text:
+                              type: string
+                            speaker:
+                              type: string
+                          required:
+                            - id
+                            - start
+                            - end
+                            - text
+                            - speaker
+                          additionalProperties: {}
+                      words:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            word:
+                              type: string
+                            start:
+                              type: number
+                            end:
+                              type: number
+                            speaker:
+                              type: string
+                          required:
+                            - word
+                            - start
+                            - end
+                            - speaker
+                          additionalProperties: false
+                    required:
+                      - task
+                      - duration
+                      - text
+                      - usage
+                      - language
+                    additionalProperties: false
+                  - type: object
+                    properties:
+                      task:
+                        type: string
+                        enum:
+                          - transcribe
+                      duration:
+                        type: number
+                      text:
+                        type: string
+                      usage:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - duration
+                          seconds:
+                            type: number
+                        required:
+                          - type
+                          - seconds
+                        additionalProperties: false
+                      segments:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - transcript.text.segment
+                            id:
+                              type: string
+                            start:
+                              type: number
+                            end:
+                              type: number
+                            text:
+                              type: string
+                            speaker:
+                              type: string
+                          required:
+                            - type
+                            - id
+                            - start
+                            - end
+                            - text
+                            - speaker
+                          additionalProperties: false
+                    required:
+                      - task
+                      - duration
+                      - text
+                      - usage
+                      - segments
+                    additionalProperties: false
+                  - type: object
+                    properties:
+                      text:
+                        type: string
+                      usage:
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            enum:
+                              - duration
+                          seconds:
+                            type: number
+                        required:
+                          - type
+                          - seconds
+                        additionalProperties: false
+                    required:
+                      - text
+                      - usage
+                    additionalProperties: false
+            text/plain:
+              schema:
+                type: string
+            text/event-stream:
+              schema:
+                type: string
+        4XX:
+          description: Refused or failed, in OpenAI's shape.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: object
+                    properties:
+                      message:
+                        type: string
+                      type:
+                        type: string
+                      param:
+                        type:
+                          - string
+                          - "null"
+                      code:
+                        type: string
+                    required:
+                      - message
+                      - type
+                      - param
+                      - code
+                    additionalProperties: false
+                required:
+                  - error
+                additionalProperties: false
+        5XX:
+          description: Refused or failed, in OpenAI's shape.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: object
+                    properties:
+                      message:
+                        type: string
+                      type:
+                        type: string
+                      param:
+                        type:
+                          - string
+                          - "null"
+                      code:
+                        type: string
+                    required:
+                      - message
+                      - type
+                      - param
+                      - code
+                    additionalProperties: false
+                required:
+                  - error
                 additionalProperties: false
         default:
           description: Refused, or failed.
@@ -1617,6 +2045,7 @@ paths:
               - srt
               - csv
               - textgrid
+              - text
           in: query
           name: format
           required: false
@@ -1670,7 +2099,7 @@ paths:
                   type: string
                   format: binary
                   minLength: 1
-                  description: Whisper-style JSON, SRT or WebVTT.
+                  description: A recogniser's JSON, SRT or WebVTT.
               required:
                 - file
           application/octet-stream:
@@ -1678,7 +2107,7 @@ paths:
               type: string
               format: binary
               minLength: 1
-              description: Whisper-style JSON, SRT or WebVTT.
+              description: A recogniser's JSON, SRT or WebVTT.
       parameters:
         - schema:
             type: string
@@ -1957,6 +2386,16 @@ paths:
           description: The model to pin a new group to, if not the built-in one.
         - schema:
             type: string
+            enum:
+              - tuned
+              - accurate
+          in: query
+          name: preset
+          required: false
+          description: accurate enrols for both presets, which is the default if the
+            server already has its models.
+        - schema:
+            type: string
             minLength: 1
             maxLength: 64
           in: path
@@ -1991,6 +2430,10 @@ paths:
                       - current
                       - outdated
                       - ready
+                  speaker_model:
+                    type:
+                      - string
+                      - "null"
                   enrolled_at:
                     type: string
                     format: date-time
@@ -2001,6 +2444,7 @@ paths:
                   - model
                   - model_sha256
                   - model_status
+                  - speaker_model
                   - enrolled_at
                 additionalProperties: false
         "201":
@@ -2024,6 +2468,10 @@ paths:
                       - current
                       - outdated
                       - ready
+                  speaker_model:
+                    type:
+                      - string
+                      - "null"
                   enrolled_at:
                     type: string
                     format: date-time
@@ -2034,6 +2482,7 @@ paths:
                   - model
                   - model_sha256
                   - model_status
+                  - speaker_model
                   - enrolled_at
                 additionalProperties: false
         default:
@@ -2110,6 +2559,10 @@ paths:
                             - current
                             - outdated
                             - ready
+                        speaker_model:
+                          type:
+                            - string
+                            - "null"
                         enrolled_at:
                           type: string
                           format: date-time
@@ -2120,6 +2573,7 @@ paths:
                         - model
                         - model_sha256
                         - model_status
+                        - speaker_model
                         - enrolled_at
                       additionalProperties: false
                 required:
@@ -2254,6 +2708,33 @@ paths:
             text/plain:
               schema:
                 type: string
+        default:
+          description: Refused, or failed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /defaults:
+    get:
+      operationId: getDefaults
+      summary: The options whose defaults this server's operator chose
+      responses:
+        "200":
+          description: Default Response
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  preset:
+                    type: string
+                    enum:
+                      - tuned
+                      - accurate
+                      - paper
+                required:
+                  - preset
+                additionalProperties: false
         default:
           description: Refused, or failed.
           content:

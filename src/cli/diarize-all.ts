@@ -1,11 +1,14 @@
 import { access, constants, readFile } from 'node:fs/promises';
 import { pMapIterable } from 'p-map';
-import { diarizeFile } from '../diarizers/diarize-file.js';
 import { isUserError, WhospokeError } from '../errors.js';
 import { BUILT_IN_MODELS } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
+import type { ModelSettings } from '../pretrained/model-files.js';
+import { type LoadedNetworks, loadNetworks } from '../pretrained/networks.js';
 import type { Options } from '../protocol/options.js';
+import type { Recogniser } from '../protocol/recogniser.js';
 import type { Result } from '../protocol/result.js';
+import { diarizeAndTranscribe } from '../transcription/diarize-and-transcribe.js';
 import { CORES } from '../workers/cores.js';
 import type { Input } from './inputs.js';
 import { noteOf } from './notes.js';
@@ -17,6 +20,9 @@ const MAX_UNPRINTED_RESULTS = 1000;
 interface Plan {
   options: Options;
   model: Model | undefined;
+  /** Where the networks of `preset=accurate` come from. */
+  pretrained: ModelSettings;
+  recogniser: Recogniser | undefined;
   /** Saves a result as soon as it is there, and gives what to print in its turn. */
   deliver(input: Input, result: Result): Promise<string>;
 }
@@ -28,12 +34,20 @@ interface Engine {
 
 /** Diarizes on every core, and prints in the order of the inputs. A bad file fails the run but does not stop it. */
 export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
-  const { options, model, deliver } = plan;
+  const { options, model, pretrained, recogniser, deliver } = plan;
+  const needsNetworks = options.preset === 'accurate' && inputs.length > 0;
+  const networks = needsNetworks
+    ? await withProgress((onProgress) => loadNetworks({ ...pretrained, onProgress }))
+    : undefined;
   const concurrency = Math.max(1, Math.min(inputs.length, CORES));
   const engine: Engine =
     concurrency > 1
-      ? await inProcesses(concurrency, plan)
-      : { diarize: (path, onProgress) => diarizeFile(path, options, { model, onProgress }) };
+      ? await inProcesses(concurrency, plan, networks)
+      : {
+          diarize: (path, onProgress) =>
+            diarizeAndTranscribe(path, options, { model, recogniser, networks, onProgress }),
+          close: networks?.close,
+        };
   await withProgress(async (report, print) => {
     let filesDone = 0;
     async function run(input: Input): Promise<{ text?: string; notes: string[]; failed?: true }> {
@@ -64,12 +78,21 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
   }).finally(() => engine.close?.());
 }
 
-async function inProcesses(concurrency: number, { options, model }: Plan): Promise<Engine> {
+async function inProcesses(
+  concurrency: number,
+  { options, model, recogniser }: Plan,
+  networks?: LoadedNetworks,
+): Promise<Engine> {
+  // They have been tried, and each process runs its own.
+  await networks?.close();
   const { TaskCrash, TaskRunner } = await import('../workers/task-runner.js');
   const { modelFile } = await import('../store/model-files.js');
   const name = 'model' in options ? options.model : undefined;
   const isFile = model && name && !BUILT_IN_MODELS.includes(name);
-  const resources = isFile ? { model: modelFile(model.id, await readFile(name)) } : {};
+  const resources = {
+    model: isFile ? modelFile(model.id, await readFile(name)) : undefined,
+    networkFiles: networks?.files,
+  };
   const runner = new TaskRunner(concurrency);
   return {
     async diarize(path, onProgress) {
@@ -77,7 +100,7 @@ async function inProcesses(concurrency: number, { options, model }: Plan): Promi
       await access(path, constants.R_OK).catch((error) => {
         if (error.code !== 'ENOENT') throw error;
       });
-      return runner.run('diarize', { path, options, resources }, { onProgress }).catch((error) => {
+      return runner.run('diarize', { path, options, resources, recogniser }, { onProgress }).catch((error) => {
         throw error instanceof TaskCrash
           ? new WhospokeError('worker_died', `Its process died. ${error.message}`)
           : error;

@@ -1,17 +1,8 @@
+import type { KnownSpeaker, Voiceprint } from '../models/resources.js';
 import type { DiarizerEvent, Phase } from '../protocol/events.js';
 import type { Result, Warning } from '../protocol/result.js';
 
-/** What recognises a person's voice. It means something only to the model that made it. */
-export interface Voiceprint {
-  direction: Float32Array;
-  /** The clear speech that it rests on. */
-  seconds: number;
-}
-
-export interface KnownSpeaker {
-  name: string;
-  voiceprint: Voiceprint;
-}
+export type { KnownSpeaker, Voiceprint };
 
 /**
  * One recording being diarized. It is scheduled by audio time alone, so that the same audio gives the same
@@ -31,11 +22,13 @@ export interface Diarizer {
   push(samples: Float32Array): DiarizerEvent[];
   /** Moves time on through audio that is missing. */
   gap(seconds: number): DiarizerEvent[];
+  /** Labels all the audio so far, and goes on. The last of those labels has come once the diarizer is no longer busy. */
+  flush(): DiarizerEvent[];
   /** No more audio. The phase is `finished` once the diarizer is no longer busy. */
   end(): DiarizerEvent[];
   /** Does a few milliseconds of the waiting work. */
   step(): DiarizerEvent[];
-  /** Names a speaker, and returns their voiceprint so far. Only `preset=tuned` can. */
+  /** Names a speaker, and returns their voiceprint so far. `preset=paper` cannot. */
   enrol(speaker: string, name: string): { voiceprint: Voiceprint; events: DiarizerEvent[] };
   /** Puts a warning in the result, in place of an earlier one with the same code. */
   warn(warning: Warning): void;

@@ -1,26 +1,31 @@
 import type { BaseLogger } from 'pino';
-import { WhospokeError } from '../errors.js';
+import { type ErrorCode, WhospokeError } from '../errors.js';
 import type { JobError } from '../protocol/jobs.js';
+import type { Recogniser } from '../protocol/recogniser.js';
 import type { JobOutcome, StartedJob } from '../store/job-records.js';
+import type { Resolver } from '../store/resolver.js';
 import type { Store } from '../store/store.js';
+import { missingWords } from '../transcription/faults.js';
 import { TaskCrash, type TaskRunner } from '../workers/task-runner.js';
 import { withUpload } from './upload-file.js';
 
 const PATIENT = [1, 5, 30, 300, 1800, 3600];
 
 /** The faults that may lie with the server and pass, and the seconds to pause each time before a job is given up. */
-const PAUSES: Record<string, number[] | undefined> = {
+const PAUSES: Partial<Record<ErrorCode, number[]>> = {
   decoder_failed: PATIENT,
   decoder_stalled: PATIENT,
   // The audio is not where it was put, as when a shared folder is not mounted.
   not_found: PATIENT,
+  recogniser_unavailable: PATIENT,
   // Long enough for an upgrade of the package, and short enough to tell someone who never installed it.
   ffmpeg_missing: [1, 5, 30],
   worker_died: [1, 30],
+  model_unavailable: [1, 5, 30, 300, 1800],
 };
 const PAUSE_AFTER_STOP_SECONDS = 1;
 
-const workerDied = {
+const workerDied: JobError = {
   code: 'worker_died',
   message: "The process that ran this job died. The server's log gives the cause.",
 };
@@ -28,28 +33,47 @@ const workerDied = {
 export interface JobWorkerContext {
   log: Pick<BaseLogger, 'error'>;
   store: Store;
+  resolver: Resolver;
   runner: TaskRunner;
+  recogniser?: Recogniser;
 }
 
 /** One try at a job. Gives the time for the next if it needs one, and nothing if it is finished or erased. */
 export async function tryJob(
-  { id, owner, options, model, setbacks }: StartedJob,
+  { id, owner, options, attachment, model, setbacks }: StartedJob,
   signal: AbortSignal,
-  { log, store, runner }: JobWorkerContext,
+  { log, store, resolver, runner, recogniser }: JobWorkerContext,
 ): Promise<JobOutcome | number | undefined> {
   // Losing a report of progress loses nothing.
   const onProgress = (progress: number) => void store.jobs.recordProgress(id, progress).catch(() => {});
   const again = async (seconds: number, ...added: JobError[]) =>
     (await store.jobs.requeue(id, [...setbacks, ...added])) ? Date.now() + 1000 * seconds : undefined;
+  const pauseAfter = ({ code }: JobError) => PAUSES[code]?.at(setbacks.filter((past) => past.code === code).length);
   try {
-    const resources = await store.resources(owner, options, model);
+    if (options.transcribe && !recogniser) {
+      throw new WhospokeError('recogniser_unavailable', 'The node that took this job has no WHOSPOKE_ASR_URL.');
+    }
+    const resources = await resolver.forTask(owner, options, model, signal);
+    if (attachment?.known.length) {
+      const attached = attachment.known.map(({ name, direction, ...rest }) => ({
+        name,
+        voiceprint: { ...rest, direction: Float32Array.from(direction) },
+      }));
+      resources.known = [...(resources.known ?? []), ...attached];
+    }
+    const task = { options, resources, ...(options.transcribe && { recogniser, hints: attachment?.hints }) };
     const result = await withUpload(
       store.audio,
       id,
-      (path) => runner.run('diarize', { path, options, resources }, { signal, onProgress }),
+      (path) => runner.run('diarize', { path, ...task }, { signal, onProgress }),
       signal,
     );
-    return { status: 'succeeded', result };
+    const error = missingWords(result);
+    if (!error) return { status: 'succeeded', result };
+    log.error({ job: id, ...error }, 'the recogniser gave no words');
+    // A client that waits for the answer would rather hear of the fault, and try again itself.
+    const pause = attachment ? undefined : pauseAfter(error);
+    return pause === undefined ? { status: 'failed', error, result } : await again(pause, error);
   } catch (err) {
     if (signal.aborted) return again(0);
     if (err instanceof TaskCrash && err.wasToldToStop) return again(PAUSE_AFTER_STOP_SECONDS);
@@ -60,8 +84,11 @@ export async function tryJob(
     }
     const { code, message } = err instanceof TaskCrash ? workerDied : err;
     const error = { code, message };
+    // The hub's refusals, unlike its faults, do not pass.
+    if (err instanceof WhospokeError && code === 'model_unavailable' && !err.retryAfter)
+      return { status: 'failed', error };
     if (PAUSES[code]) log.error({ job: id, err }, 'a try at a job failed');
-    const pause = PAUSES[code]?.at(setbacks.filter((setback) => setback.code === code).length);
+    const pause = pauseAfter(error);
     return pause === undefined ? { status: 'failed', error } : again(pause, error);
   }
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { WhospokeError } from '../errors.js';
+import { type Fault, WhospokeError } from '../errors.js';
 import { type AudioFormat, audioFormatSchema } from './audio-format.js';
 import { phaseEventSchema, segmentsEventSchema, speakerEventSchema } from './events.js';
 import { parseFields } from './fields.js';
-import { submissionSchema } from './jobs.js';
+import { errorCodeSchema, submissionSchema } from './jobs.js';
 import { MAX_GAP_SECONDS, MAX_TEXT_MESSAGE_BYTES } from './limits.js';
 import { type Options, optionsSchema, resolveOptions } from './options.js';
 import { resultSchema } from './result.js';
@@ -23,6 +23,8 @@ export const streamQuerySchema = z.strictObject({
 
 const gapError = `must be a number from 0 to ${MAX_GAP_SECONDS}`;
 
+const flushId = z.int('must be a whole number').optional();
+
 export const clientMessageSchema = z.discriminatedUnion('type', [
   z
     .strictObject({
@@ -34,6 +36,9 @@ export const clientMessageSchema = z.discriminatedUnion('type', [
   z
     .strictObject({ type: z.literal('enrol'), speaker: z.string('must be an id such as s001'), name: nameSchema })
     .describe("Stores that speaker's voice in the session's `group`. A `speaker` message with the name confirms it."),
+  z
+    .strictObject({ type: z.literal('flush'), id: flushId.describe('Any whole number, which the answer repeats.') })
+    .describe('Labels all the audio sent so far, now. `flushed` follows those labels, and the stream goes on.'),
   z.strictObject({ type: z.literal('snapshot') }).describe('Asks for a result with `final` false; the stream goes on.'),
   z
     .strictObject({ type: z.literal('ack') })
@@ -47,6 +52,14 @@ const received = {
 };
 
 const ackMessageSchema = z.object({ type: z.literal('ack'), ...received }).describe('The answer to an `ack`.');
+
+const flushedMessageSchema = z
+  .object({
+    type: z.literal('flushed'),
+    to: z.number().describe('The time up to which labels have been sent.'),
+    id: flushId.describe('That of the `flush`, if it had one.'),
+  })
+  .describe('The answer to a `flush`. A connection that resumes the session is sent the last one again.');
 
 const drainingMessageSchema = z
   .object({ type: z.literal('draining'), seconds: z.number() })
@@ -67,8 +80,7 @@ const resultMessageSchema = z
   .object({
     type: z.literal('result'),
     final: z.boolean(),
-    ended_by: z
-      .string()
+    ended_by: errorCodeSchema
       .optional()
       .describe('Why the server ended the audio, if it did: `shutting_down` or `disconnected`.'),
     ...resultSchema.shape,
@@ -78,7 +90,7 @@ const resultMessageSchema = z
 const errorMessageSchema = z
   .object({
     type: z.literal('error'),
-    code: z.string().describe('Stable, for programs.'),
+    code: errorCodeSchema.describe('Stable, for programs.'),
     message: z.string().describe('The cause in words.'),
     fatal: z.boolean().describe('Whether the server closes next. If not, one message was ignored.'),
     retry_after: z.number().optional().describe('Seconds to wait before trying again, if that may help.'),
@@ -92,6 +104,7 @@ export const serverMessageSchema = z.discriminatedUnion('type', [
   phaseEventSchema,
   resultMessageSchema,
   ackMessageSchema,
+  flushedMessageSchema,
   drainingMessageSchema,
   errorMessageSchema,
 ]);
@@ -100,6 +113,7 @@ export type StreamQuery = z.input<typeof streamQuerySchema>;
 export type ClientMessage = z.infer<typeof clientMessageSchema>;
 export type ServerMessage = z.infer<typeof serverMessageSchema>;
 export type ReadyMessage = z.infer<typeof readyMessageSchema>;
+export type FlushedMessage = z.infer<typeof flushedMessageSchema>;
 export type ResultMessage = z.infer<typeof resultMessageSchema>;
 export type ErrorMessage = z.infer<typeof errorMessageSchema>;
 
@@ -130,10 +144,7 @@ export function parseClientMessage(bytes: Uint8Array): ClientMessage {
   throw invalid(`A message's type must be one of ${types.join(', ')}, not ${given}.`);
 }
 
-export function errorMessage(
-  { code, message, retryAfter }: Pick<WhospokeError, 'code' | 'message' | 'retryAfter'>,
-  fatal: boolean,
-): ErrorMessage {
+export function errorMessage({ code, message, retryAfter }: Fault, fatal: boolean): ErrorMessage {
   return { type: 'error', code, message, fatal, retry_after: retryAfter };
 }
 

@@ -1,30 +1,34 @@
 import type { FastifyInstance } from 'fastify';
 import { type DestinationStream, pino } from 'pino';
+import type { Fault } from '../errors.js';
 import { assertAllowedTarget } from '../jobs/webhook-targets.js';
 import { Sessions } from '../sessions/sessions.js';
 import { CORES } from '../workers/cores.js';
 import { WorkerPool } from '../workers/pool.js';
 import { TaskRunner } from '../workers/task-runner.js';
-import { addConsoleRoutes } from './console-routes.js';
-import { addJobRoutes } from './job-routes.js';
-import { Metrics } from './metrics.js';
-import { addModelRoutes } from './model-routes.js';
+import { addOpenApi } from './http/openapi.js';
+import { handleNotFound } from './http/problems.js';
+import { addUploads } from './http/uploads.js';
+import { Metrics } from './monitoring/metrics.js';
 import { buildNode } from './node.js';
-import { addOpenApi } from './openapi.js';
-import { addOpenApiRoute, addOperationsRoutes } from './operations-routes.js';
-import { handleNotFound } from './problems.js';
-import { addSessionRoutes } from './session-routes.js';
-import { listed, type Settings } from './settings.js';
-import { addSpeakerRoutes } from './speaker-routes.js';
-import { addStreamRoute } from './stream-route.js';
-import { addTokenRoutes } from './token-routes.js';
-import { addTwilioRoute } from './twilio-route.js';
-import { addUploads } from './uploads.js';
+import { addConsoleRoutes } from './routes/console-routes.js';
+import { addDefaultsRoute } from './routes/defaults-route.js';
+import { addJobRoutes } from './routes/job-routes.js';
+import { addModelRoutes } from './routes/model-routes.js';
+import { addOpenAiRoute } from './routes/openai-route.js';
+import { addOpenApiRoute, addOperationsRoutes } from './routes/operations-routes.js';
+import { addSessionRoutes } from './routes/session-routes.js';
+import { addSpeakerRoutes } from './routes/speaker-routes.js';
+import { addStreamRoute } from './routes/stream-route.js';
+import { addTokenRoutes } from './routes/token-routes.js';
+import { listed, type Settings } from './settings/settings.js';
+import { addCallRoutes } from './telephony/call-routes.js';
 
 /** A lone server is away until it has stopped. In a cluster the other nodes take new calls, so the old ones may end. */
 const GRACE_SECONDS = { lone: 5, cluster: 3600 };
 /** With the longest `latency`, this keeps the stored labels within 15 seconds of the clock. */
 const CHECKPOINT_SECONDS = 5;
+const JOB_URLS = ['/jobs', '/v1/audio/transcriptions'];
 
 declare module 'fastify' {
   interface FastifyInstance {
@@ -39,9 +43,11 @@ declare module 'fastify' {
 export async function buildApp(settings: Settings, logStream?: DestinationStream): Promise<FastifyInstance> {
   const log = pino({ level: settings.log_level }, logStream);
   const metrics = new Metrics();
-  const { app, access, store, tokens, jobs, health, nodeName } = await buildNode('serve', settings, log, metrics);
+  const node = await buildNode('serve', settings, log, metrics);
+  const { app, access, store, resolver, networks, tokens, jobs, health, nodeName } = node;
   const pool = new WorkerPool({
     onAudio: (seconds, lags) => metrics.countAudio(seconds, lags),
+    shareNetworks: () => networks.running?.share(),
     onDeath: (cause) => {
       metrics.workerDeaths.inc();
       log.error({ err: cause }, 'worker thread died');
@@ -51,6 +57,8 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     log,
     pool,
     store,
+    resolver,
+    networks,
     node: nodeName,
     maxSessions: settings.max_sessions,
     idleSeconds: settings.idle_timeout,
@@ -67,9 +75,10 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
   // For what a request waits for, which must not queue behind jobs.
   const runner = new TaskRunner(settings.workers, jobs.pacer);
   jobs.pacer.liveCores = () => sessions.capacity.load * settings.workers;
-  metrics.watchSessions({ sessions, pool });
+  metrics.watchSessions({ sessions, pool, networks });
 
   app.addHook('onReady', () => pool.start(settings.workers));
+  if (settings.preset === 'accurate') app.addHook('onReady', async () => void (await networks.start()));
   app.addHook('onReady', async () => sessions.start());
   app.decorate('drain', () => sessions.drain(settings.shutdown_grace ?? GRACE_SECONDS[nodeName ? 'cluster' : 'lone']));
   app.decorate('unstoredSessions', () => sessions.unstored);
@@ -77,30 +86,33 @@ export async function buildApp(settings: Settings, logStream?: DestinationStream
     await Promise.all([pool.stop(), runner.close()]);
   });
 
+  const limits = { maxBytes: settings.max_upload_bytes, idleSeconds: settings.idle_timeout };
+  const services = { ...node, sessions, metrics, runner, limits };
   metrics.countRequests(app);
   await addOpenApi(app);
   // First, so that a refused handshake is known for one, and has its socket closed.
-  await addStreamRoute(app, { sessions, metrics, access });
+  await addStreamRoute(app, services);
   await access.guard(app);
   // Before the body is looked at, or a fault in it would hide that there is no such route.
   app.addHook('onRequest', async (request, reply) => request.is404 && handleNotFound(request, reply));
   app.addHook('onRequest', async ({ method, routeOptions }) => {
-    if (sessions.draining && method === 'POST' && routeOptions.url === '/jobs') throw sessions.refusal();
+    if (sessions.draining && method === 'POST' && JOB_URLS.includes(routeOptions.url ?? '')) throw sessions.refusal();
   });
   // After the sessions have finished, and so queued their webhooks.
   app.addHook('preClose', () => jobs.webhooks.settle());
   app.addHook('preClose', () => jobs.close());
   await addUploads(app);
-  const limits = { maxBytes: settings.max_upload_bytes, idleSeconds: settings.idle_timeout };
-  addJobRoutes(app, { jobs, store, runner, limits });
-  addSessionRoutes(app, { sessions, access, runner, limits });
-  addTwilioRoute(app, { sessions, metrics, access, idleSeconds: settings.idle_timeout });
-  addModelRoutes(app, { models: store.models, runner, limits });
-  addSpeakerRoutes(app, { store, runner, limits });
+  addJobRoutes(app, services);
+  addOpenAiRoute(app, services);
+  addSessionRoutes(app, services);
+  addCallRoutes(app, services);
+  addModelRoutes(app, services);
+  addSpeakerRoutes(app, services);
   await addTokenRoutes(app, { tokens });
-  const noWorkers = { code: 'no_workers', message: 'No worker thread is running.' };
+  const noWorkers: Fault = { code: 'no_workers', message: 'No worker thread is running.' };
   const refusal = () => sessions.refusal() ?? (pool.running.length > 0 ? undefined : noWorkers);
   addOperationsRoutes(app, { metrics, health, refusal });
+  addDefaultsRoute(app, settings);
   addOpenApiRoute(app);
   addConsoleRoutes(app);
   return app;

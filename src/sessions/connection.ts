@@ -1,8 +1,7 @@
-import { closeCodeOf, NORMAL_CLOSURE } from '../protocol/close-codes.js';
-import { speakerEventSchema } from '../protocol/events.js';
-import { type ErrorMessage, errorMessage, type ServerMessage } from '../protocol/messages.js';
-import type { Result } from '../protocol/result.js';
+import { errorCodes } from '../errors.js';
+import { type ErrorMessage, errorMessage } from '../protocol/messages.js';
 import type { FinishedSession } from '../store/session-records.js';
+import { Replay } from '../workers/replay.js';
 
 /** What a session needs of its client's socket, or of a watcher's. */
 export interface Connection {
@@ -14,6 +13,8 @@ export interface Connection {
   close(code: number, reason?: string): void;
 }
 
+const NORMAL_CLOSURE = 1000;
+
 /** After these the labels are of no use, or must not be given. */
 const WITHOUT_RESULT = ['invalid_audio', 'message_too_large', 'erased'];
 /** The server ended the audio on the client's behalf, so the result is final, and says so. */
@@ -21,7 +22,8 @@ const ENDED_FOR_CLIENT = ['shutting_down', 'disconnected'];
 
 export function closeWithError(connection: Connection, error: ErrorMessage): void {
   connection.send(JSON.stringify(error));
-  connection.close(closeCodeOf(error.code), error.code);
+  // In a cluster, a newer node may have stored a session with a code that this one does not know.
+  connection.close((errorCodes[error.code] ?? errorCodes.internal_error).close, error.code);
 }
 
 /** Tells a listener how its session ended, and closes it. */
@@ -39,11 +41,7 @@ export function sendEnding(connection: Connection, { info, resultJson }: Finishe
 
 /** For a listener who comes after the end: the speakers, the whole timeline, then the ending. */
 export function sendFinished(connection: Connection, finished: FinishedSession): void {
-  if (finished.resultJson) {
-    const { speakers, segments, duration }: Result = JSON.parse(finished.resultJson);
-    const messages: ServerMessage[] = speakers.map((found) => speakerEventSchema.parse({ type: 'speaker', ...found }));
-    if (duration > 0) messages.push({ type: 'segments', from: 0, to: duration, settled_to: duration, segments });
-    for (const message of messages) connection.send(JSON.stringify(message));
-  }
+  const past = finished.resultJson ? Replay.ofFinished(JSON.parse(finished.resultJson)) : [];
+  for (const message of past) connection.send(JSON.stringify(message));
   sendEnding(connection, finished);
 }

@@ -1,32 +1,43 @@
 import { WhospokeError } from '../errors.js';
+import type { ModelFile } from '../models/resources.js';
 import { type Job, type JobError, type JobFilter, type JobPage, UNFINISHED } from '../protocol/jobs.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
-import type { ModelFile } from '../workers/resources.js';
-import { ExpiringRecords } from './expiring-records.js';
+import { ExpiringRecords, webhookOf } from './expiring-records.js';
 import { jobForTurn, SPARE_TURNS } from './job-turns.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
+import { pageOf, passing } from './pages.js';
 import { claimPlaceInQueue } from './queue-limit.js';
+import type { Caller } from './session-records.js';
 import type { Database, JobRow } from './tables.js';
 import { inTurn } from './transactions.js';
+
+/** What a job has if a request waits for it and then erases it. It is stored with the options, and never shown. */
+export interface Attachment {
+  known: { name: string; direction: number[]; seconds: number; model?: string }[];
+  hints: { prompt?: string; temperature?: number };
+}
 
 export interface NewJob {
   id: string;
   owner: string;
   tokenId?: string;
   options: Options;
+  attachment?: Attachment;
   model?: ModelFile;
   filename?: string;
   webhookUrl?: string;
   idempotency?: { key: string; fingerprint: string };
 }
 
-export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'model'> {
+export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'attachment' | 'model'> {
   setbacks: JobError[];
 }
 
 export type JobOutcome =
-  { status: 'succeeded'; result: Result } | { status: 'failed'; error: JobError } | { status: 'canceled' };
+  | { status: 'succeeded'; result: Result }
+  | { status: 'failed'; error: JobError; result?: Result }
+  | { status: 'canceled' };
 
 const IDS_PER_QUERY = 1000;
 
@@ -38,7 +49,7 @@ export class JobRecords extends ExpiringRecords {
 
   /** Returns the new job, or the earlier one that has its idempotency key. */
   insert(
-    { id, owner, tokenId, options, model, filename, webhookUrl, idempotency }: NewJob,
+    { id, owner, tokenId, options, attachment, model, filename, webhookUrl, idempotency }: NewJob,
     maxQueued: number,
   ): Promise<Job> {
     return inTurn(this.db, `jobs of ${owner}`, async (db) => {
@@ -69,7 +80,7 @@ export class JobRecords extends ExpiringRecords {
           webhook_attempts: 0,
           external_id_json: JSON.stringify(options.external_id),
           filename_json: JSON.stringify(filename),
-          options_json: JSON.stringify(options),
+          options_json: JSON.stringify({ ...options, attachment }),
         })
         .returningAll()
         .executeTakeFirstOrThrow();
@@ -93,22 +104,12 @@ export class JobRecords extends ExpiringRecords {
     return Boolean(await query.executeTakeFirst());
   }
 
-  async list(owner: string, { status, external_id, limit, cursor }: JobFilter, tokenId?: string): Promise<JobPage> {
-    let query = this.db.selectFrom('jobs').selectAll().where('owner', '=', owner);
-    if (tokenId) query = query.where('token_id', '=', tokenId);
-    if (status) query = query.where('status', '=', status);
-    if (external_id) query = query.where('external_id_json', '=', JSON.stringify(external_id));
-    if (cursor) {
-      const [time, id] = cursor.split('_');
-      query = query.where((eb) => eb(eb.refTuple('created_at', 'id'), '<', eb.tuple(Number(time), id)));
-    }
-    const rows = await query
-      .orderBy('created_at', 'desc')
-      .orderBy('id', 'desc')
-      .limit(limit + 1)
-      .execute();
-    const last = rows.length > limit ? rows[limit - 1] : undefined;
-    return { jobs: rows.slice(0, limit).map(toJob), next_cursor: last ? `${last.created_at}_${last.id}` : null };
+  async list(caller: Caller, filter: JobFilter): Promise<JobPage> {
+    const query = this.db.selectFrom('jobs').selectAll().where(passing(caller, filter));
+    const newestFirst = query.orderBy('created_at', 'desc').orderBy('id', 'desc');
+    const rows = await newestFirst.limit(filter.limit + 1).execute();
+    const { items: jobs, next_cursor } = pageOf(rows.map(toJob), filter.limit);
+    return { jobs, next_cursor };
   }
 
   /** Marks the job whose turn this is as running, and returns what it needs. There may be none. */
@@ -119,9 +120,16 @@ export class JobRecords extends ExpiringRecords {
         const row = await change.returningAll().executeTakeFirst();
         // It was canceled or erased just now.
         if (!row) continue;
-        const options = JSON.parse(row.options_json);
+        const { attachment, ...options } = JSON.parse(row.options_json);
         const model = row.model_sha256 ? await readModelFile(db, options.model, row.model_sha256) : undefined;
-        return { id, owner: row.owner, options, model, setbacks: parse<JobError[]>(row.setbacks_json) ?? [] };
+        return {
+          id,
+          owner: row.owner,
+          options,
+          attachment,
+          model,
+          setbacks: parse<JobError[]>(row.setbacks_json) ?? [],
+        };
       }
       return undefined;
     });
@@ -224,7 +232,8 @@ function unfinished(db: Database, id: string) {
 }
 
 function toJob(row: JobRow): Job {
-  const { id, status, progress, webhook_url: url, webhook_status, webhook_attempts: attempts } = row;
+  const { id, status, progress } = row;
+  const { attachment: _, ...options } = JSON.parse(row.options_json);
   const time = (milliseconds: number | null) => (milliseconds ? new Date(milliseconds).toISOString() : undefined);
   return {
     id,
@@ -232,14 +241,11 @@ function toJob(row: JobRow): Job {
     progress,
     external_id: parse(row.external_id_json),
     filename: parse(row.filename_json),
-    options: JSON.parse(row.options_json),
+    options,
     created_at: new Date(row.created_at).toISOString(),
     finished_at: time(row.finished_at),
     expires_at: time(row.expires_at),
-    webhook:
-      url && webhook_status
-        ? { url, status: webhook_status, attempts, last_error: parse(row.webhook_error_json) }
-        : undefined,
+    webhook: webhookOf(row),
     last_error: parse<JobError[]>(row.setbacks_json)?.at(-1),
     error: parse(row.error_json),
   };

@@ -1,10 +1,12 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { on } from 'node:events';
 import { WhospokeError } from '../errors.js';
+import { MOST_DEFAULT_THREADS } from '../pretrained/networks.js';
+import { CORES } from './cores.js';
 import { FairLimit } from './fair-limit.js';
 import type { Pacer } from './pacer.js';
 import { HAS_PROCESS_GROUPS, killProcessGroup } from './process-group.js';
-import type { TaskInput, TaskName, TaskOutput, TaskReport } from './tasks.js';
+import type { TaskInput, TaskName, TaskOrder, TaskOutput, TaskReport } from './tasks.js';
 
 /** The built file, by a path that is the same from src/ and from dist/. */
 const PROCESS_ENTRY = new URL('../../dist/workers/task-process.js', import.meta.url);
@@ -53,8 +55,11 @@ export class TaskRunner {
       this.#closing.signal.throwIfAborted();
       settings.signal?.throwIfAborted();
       const child = [...this.#processes].find(({ state }) => state === 'idle') ?? this.#spawn();
-      const stopPacing = this.pacer?.pace((share) => child.send({ share }));
-      return (await child.run({ name, input }, settings).finally(stopPacing)) as TaskOutput<Name>;
+      // An inference process costs much memory, so a task gets a second one only where a core is free for it.
+      const others = [...this.#processes].filter(({ state }) => state === 'busy').length;
+      const threads = Math.max(1, Math.min(MOST_DEFAULT_THREADS, Math.floor(CORES / (others + 1))));
+      const stopPacing = this.pacer?.pace((share) => child.send({ type: 'pace', share }));
+      return (await child.run({ type: 'run', name, input, threads }, settings).finally(stopPacing)) as TaskOutput<Name>;
     });
   }
 
@@ -84,6 +89,7 @@ class TaskProcess {
     env: {
       ...process.env,
       WHOSPOKE_API_KEYS: undefined,
+      WHOSPOKE_ASR_KEY: undefined,
       WHOSPOKE_DATABASE_URL: undefined,
       WHOSPOKE_S3_SECRET_ACCESS_KEY: undefined,
       PGPASSWORD: undefined,
@@ -102,25 +108,23 @@ class TaskProcess {
   }
 
   /** A failure to send shows as the end of the process. */
-  send(order: object): void {
+  send(order: TaskOrder): void {
     this.#child.send(order, () => {});
   }
 
-  async run(task: object, { signal, onProgress }: TaskSettings): Promise<unknown> {
+  async run(task: TaskOrder, { signal, onProgress }: TaskSettings): Promise<unknown> {
     this.state = 'busy';
     clearTimeout(this.#idleTimer);
-    let last: Exclude<TaskReport, { progress: number }> | undefined;
+    let last: Exclude<TaskReport, { type: 'progress' }> | undefined;
     try {
       this.send(task);
-      for await (const [report] of on(this.#child, 'message', { signal, close: ['close'] }) as AsyncIterable<
-        TaskReport[]
-      >) {
-        if ('progress' in report) {
-          onProgress?.(report.progress);
-        } else {
+      const reports: AsyncIterable<TaskReport[]> = on(this.#child, 'message', { signal, close: ['close'] });
+      for await (const [report] of reports) {
+        if (report.type !== 'progress') {
           last = report;
           break;
         }
+        onProgress?.(report.share);
       }
     } catch (error) {
       throw signal?.aborted ? signal.reason : error;
@@ -132,7 +136,7 @@ class TaskProcess {
       this.state = 'idle';
       this.#idleTimer = setTimeout(() => this.kill(), IDLE_MILLISECONDS);
     }
-    if ('refusal' in last) throw new WhospokeError(last.refusal.code, last.refusal.message);
+    if (last.type === 'refusal') throw new WhospokeError(last.code, last.message);
     return last.output;
   }
 

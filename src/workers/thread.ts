@@ -1,21 +1,29 @@
 // The entry point of a worker thread.
 import { type MessagePort, parentPort } from 'node:worker_threads';
+import { connectNetworks, type NetworksHandle } from '../pretrained/sharing.js';
 import type { CommandBatch } from './commands.js';
+import { useNetworks } from './resources.js';
 import { emptyBatch, Scheduler } from './scheduler.js';
 
 const port = parentPort as MessagePort;
-const scheduler = new Scheduler();
-let nextRound: NodeJS.Immediate | undefined;
+const scheduler = new Scheduler(requestRound);
+let isRoundComing = false;
 
-function runRound(): void {
-  const replies = scheduler.runRound();
-  if (replies) port.postMessage(replies);
-  nextRound = scheduler.hasWork ? setImmediate(runRound) : undefined;
+function requestRound(): void {
+  if (isRoundComing) return;
+  isRoundComing = true;
+  setImmediate(() => {
+    isRoundComing = false;
+    const replies = scheduler.runRound();
+    if (replies) port.postMessage(replies);
+    if (scheduler.hasWork) requestRound();
+  });
 }
 
-port.on('message', (batch: CommandBatch) => {
-  scheduler.accept(batch);
-  if (!nextRound) nextRound = setImmediate(runRound);
+port.on('message', (message: CommandBatch | NetworksHandle) => {
+  if (Array.isArray(message)) scheduler.accept(message);
+  else useNetworks(connectNetworks(message, () => scheduler.isServingAhead));
+  requestRound();
 });
 
 // The first batch says that everything has loaded.

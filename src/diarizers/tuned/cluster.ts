@@ -1,12 +1,12 @@
-import { dot, type Matrix, matrixOf, multiply, transposed } from '../../kernels/matrix.js';
-import { temporary, withTemporaries } from '../../kernels/runtime.js';
+import { dot, type Matrix, matrixOf } from '../../kernels/matrix.js';
+import { temporary } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
 
 /** A lighter cluster is next to nothing. */
 export const SPENT_WEIGHT = 0.5;
 
-/** Some speech of one person, as the sum of its embeddings. Adapting it is adding to it. */
-export class Cluster {
+/** A weighted sum of embeddings. */
+export class Pool {
   readonly sum: Float64Array;
   weight = 0;
   readonly #centroid: Float32Array;
@@ -41,7 +41,7 @@ export class Cluster {
     return this;
   }
 
-  /** Adds the embedding at `offset`, or with a `sign` of −1 takes it away. */
+  /** Adds the embedding at `offset`, `sign` times: −1 takes it away. */
   add(embeddings: Float32Array | Float64Array, offset: number, weight: number, sign = 1): void {
     const { sum } = this;
     for (let d = 0; d < sum.length; d++) sum[d] += sign * embeddings[offset + d];
@@ -50,56 +50,80 @@ export class Cluster {
   }
 }
 
-export interface Match {
-  /** The cosine that two clusters would have with endless speech from each: about 1 for one person. */
-  similarity: number;
-  cosine: number;
+/** Some speech that the accurate preset's speaker model has been asked about, and in time its answer. */
+export interface Probe {
+  embedding?: Float32Array;
 }
 
-/** Nothing shows a spent cluster to differ from any other, so its similarity has no bound, and its cosine ranks it. */
-export function match(a: Cluster, b: Cluster, settings: Settings, cosine = dot(a.centroid, b.centroid)): Match {
-  if (Math.min(a.weight, b.weight) < SPENT_WEIGHT) return { similarity: Infinity, cosine };
-  const noise = settings.halfKnownWhenPicked;
-  return { similarity: cosine * Math.sqrt((1 + noise / a.weight) * (1 + noise / b.weight)), cosine };
+/** Some speech of one person, as the sum of its embeddings. Adapting it is adding to it. */
+export class Cluster extends Pool {
+  /** The weight of it that lies in probes, and the sum of those that have been answered. */
+  askedWeight = 0;
+  probed: Pool | undefined;
+
+  get probedWeight(): number {
+    return this.probed?.weight ?? 0;
+  }
+
+  override clear(): this {
+    this.askedWeight = 0;
+    this.probed?.clear();
+    return super.clear();
+  }
+
+  /** Adds so much weight of a probe, or takes it away if the weight is negative. */
+  addProbe({ embedding }: Probe, weight: number): void {
+    this.askedWeight += weight;
+    if (!embedding) return;
+    this.probed ??= new Pool(embedding.length);
+    this.probed.add(embedding, 0, 1, weight);
+  }
+
+  absorb({ sum, weight, probed, askedWeight }: Cluster): this {
+    this.add(sum, 0, weight);
+    this.askedWeight += askedWeight;
+    if (!probed) return this;
+    this.probed ??= new Pool(probed.sum.length);
+    this.probed.add(probed.sum, 0, probed.weight);
+    return this;
+  }
 }
 
-/** Sorts the closest last. */
-export function byCloseness(a: Match, b: Match): number {
-  return a.similarity - b.similarity || a.cosine - b.cosine;
+/** How far a cosine falls short for want of speech, if at `halfKnown` half of a sum's power is the person. */
+export function shortfall(weight: number, halfKnown: number): number {
+  return Math.sqrt(1 + halfKnown / weight);
 }
 
-export type Pair<Kind> = Match & { earlier: Kind; later: Kind };
-
-export function closestPair<Kind extends Cluster>(clusters: readonly Kind[], settings: Settings): Pair<Kind> {
-  return withTemporaries(() => {
-    const centroids = centroidsOf(clusters);
-    const cosines = multiply(centroids, transposed(centroids));
-    let best = { earlier: clusters[0], later: clusters[0], similarity: -Infinity, cosine: -1 };
-    for (let later = 1; later < clusters.length; later++) {
-      for (let earlier = 0; earlier < later; earlier++) {
-        const found = match(clusters[earlier], clusters[later], settings, cosines[later * clusters.length + earlier]);
-        if (byCloseness(found, best) > 0) best = { earlier: clusters[earlier], later: clusters[later], ...found };
-      }
-    }
-    return best;
-  });
+interface Weights {
+  weight: number;
+  probedWeight: number;
 }
 
 /**
- * Agglomerative clustering: yields the closest pair for as long as it reaches the threshold for that many clusters, or
- * there are more than `most`. The caller merges each pair, which takes one of them out of `clusters`.
+ * About the cosine that two clusters would have with endless speech from each, which is near 1 for one person. Where both
+ * have been probed, the large speaker model has most of the say. `penalty` is taken from our own embedding's part.
  */
-export function* agglomerate<Kind extends Cluster>(
-  clusters: readonly Kind[],
-  threshold: (count: number) => number,
-  most: number,
+export function similarityOf(
+  a: Weights,
+  b: Weights,
+  cosine: number,
+  probedCosine: number,
   settings: Settings,
-): Generator<Pair<Kind>> {
-  while (clusters.length > 1) {
-    const pair = closestPair(clusters, settings);
-    if (pair.similarity < threshold(clusters.length) && clusters.length <= most) return;
-    yield pair;
-  }
+  penalty = 0,
+): number {
+  const { halfKnownWhenPicked, probeHalfKnown, probeShare, probeBias } = settings;
+  const raised = (weight: number, halfKnown: number): number => shortfall(Math.max(SPENT_WEIGHT, weight), halfKnown);
+  const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked) - penalty;
+  if (Math.min(a.probedWeight, b.probedWeight) < SPENT_WEIGHT / 2) return own;
+  const probed = probedCosine * raised(a.probedWeight, probeHalfKnown) * raised(b.probedWeight, probeHalfKnown);
+  return own + probeShare * (probed + probeBias - own);
+}
+
+/** The same of two clusters. Nothing shows a spent cluster to differ from any other. */
+export function match(a: Cluster, b: Cluster, settings: Settings): number {
+  if (Math.min(a.weight, b.weight) < SPENT_WEIGHT) return Infinity;
+  const probedCosine = a.probed && b.probed ? dot(a.probed.centroid, b.probed.centroid) : 0;
+  return similarityOf(a, b, dot(a.centroid, b.centroid), probedCosine, settings);
 }
 
 /** A row for each cluster, among the temporaries. */

@@ -2,6 +2,8 @@ import { bestPath } from '../../acoustic/best-path.js';
 import { logistic } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
+import type { Segmentation } from '../accurate/segmentation.js';
+import { Votes } from '../accurate/votes.js';
 import type { Assignment } from './assignment.js';
 import type { Speaker, Speakers } from './speakers.js';
 import type { Subsegment } from './voice-activity.js';
@@ -24,11 +26,12 @@ export function resegment(
   { assignment, speakers }: { assignment: Assignment; speakers: Speakers },
   time: number,
   overlap: boolean,
+  segmentation?: Segmentation,
 ): Turn[] {
   const { settings } = assignment;
   const field = assignment.since(time - CONTEXT_SECONDS);
   const parts = assignment.subsegments.slice(field.first);
-  const owners = parts.map(({ cluster }) => speakers.of(cluster));
+  let owners = parts.map(({ cluster }) => speakers.of(cluster));
   const { all } = speakers;
   const spanOf = ([from, to]: Range): number => parts[to - 1].end - parts[from].start;
   const sameOwner = (index: number): boolean => owners[index] === owners[index - 1];
@@ -36,6 +39,8 @@ export function resegment(
 
   return withTemporaries(() => {
     const fits = assignment.fits(field, all);
+    const votes = segmentation && all.length > 1 ? new Votes(segmentation, assignment, field, speakers) : undefined;
+    owners = votes?.owners() ?? owners;
     const fitOf = ([from, to]: Range, speaker: number): number => {
       let fit = 0;
       for (let index = from; index < to; index++) fit += fits[index * all.length + speaker];
@@ -57,6 +62,8 @@ export function resegment(
       return { start: parts[range[0]].start, end: parts[range[1] - 1].end, speaker, confidence };
     };
     const secondSpeaker = ([from, to]: Range): Speaker => {
+      const voted = votes?.bestBesides(from, to, owners[from]);
+      if (voted) return voted;
       let before = from - 1;
       while (before >= 0 && sameOwner(before + 1)) before--;
       let after = to;
@@ -67,19 +74,22 @@ export function resegment(
       return owners[since <= until ? before : after];
     };
 
-    const turns: Turn[] = [];
-    for (const sound of runs(
+    const sounds = runs(
       [0, parts.length],
       (index) => parts[index].start - parts[index - 1].end < settings.bridgedSeconds,
-    )) {
-      if (weightOf(sound) < Math.min(settings.leastSoundWeight, settings.leastClearShare * spanOf(sound))) continue;
-      for (const range of runs(sound, sameOwner)) turns.push(turn(range, owners[range[0]]));
-      if (!overlap || all.length < 2) continue;
-      for (const run of overlapsIn(parts, sound, settings)) {
-        for (const range of runs(run, sameOwner)) turns.push(turn(range, secondSpeaker(range)));
-      }
-    }
-    return turns;
+    ).filter(
+      (sound) => weightOf(sound) >= Math.min(settings.leastSoundWeight, settings.leastClearShare * spanOf(sound)),
+    );
+    const turns = sounds.flatMap((sound) => runs(sound, sameOwner)).map((range) => turn(range, owners[range[0]]));
+    const unheard = segmentation && speakers.next;
+    if (!overlap || (all.length < 2 && !unheard)) return turns;
+    const overlaps = sounds
+      .flatMap((sound) => overlapsIn(parts, sound, settings))
+      .flatMap((run) => runs(run, sameOwner));
+    if (all.length > 1) return [...turns, ...overlaps.map((range) => turn(range, secondSpeaker(range)))];
+    // Only the segmentation network is trusted to find someone who has never been heard alone.
+    if (!unheard || overlaps.reduce((sum, range) => sum + spanOf(range), 0) < settings.unheardSeconds) return turns;
+    return [...turns, ...overlaps.map((range) => ({ ...turn(range, all[0]), speaker: unheard, confidence: 0 }))];
   });
 }
 
