@@ -13,7 +13,8 @@ import { SCENE_FRAMES, type Scene, stageScene } from './scenes.js';
 import { VAD_SHAPES } from './shapes.js';
 
 const BATCH = 16;
-const RATE = 0.002;
+/** A trained network gets smaller steps, since at the full rate it loses much of what it knows of overlap. */
+const RATES = { fresh: 0.003, trained: 0.0008 };
 const WEIGHT_DECAY = 0.25;
 /** Telling two speakers from one is the harder task, so its errors count for more. */
 const OVERLAP_WEIGHT = 2;
@@ -26,6 +27,7 @@ export class VadCourse implements Course {
   readonly learner: Learner;
   readonly #scenes: Replay<Scene>;
   readonly #lastFrameOfFirstRow: number;
+  readonly #rate: number;
 
   constructor(
     private readonly augmentation: Augmentation,
@@ -35,6 +37,7 @@ export class VadCourse implements Course {
     const { random, anySpeaker } = augmentation;
     const shapes = start ?? VAD_SHAPES;
     this.learner = new Learner(shapes, WEIGHT_DECAY, random);
+    this.#rate = start ? RATES.trained : RATES.fresh;
     this.#scenes = new Replay(() => stageScene(augmentation, anySpeaker), 1000, BATCH / 6, random);
     this.#lastFrameOfFirstRow = spanOf(shapes).first / MEL_BANDS - 1;
   }
@@ -56,7 +59,7 @@ export class VadCourse implements Course {
         loss -= Math.log(1 - Math.abs(error) + 1e-9) / rows;
       }
     }
-    this.learner.learn(gradient, RATE * schedule(step, steps));
+    this.learner.learn(gradient, this.#rate * schedule(step, steps));
     return loss;
   }
 
