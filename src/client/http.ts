@@ -5,9 +5,11 @@ import { kindOf } from './samples.js';
 /** A `File` also gives its name. In Node, `openAsBlob` sends a file without holding it in memory. */
 export type Upload = Blob | ArrayBuffer | ArrayBufferView;
 
-interface Call {
+export interface Call {
   query?: object;
-  file?: Upload;
+  file?: Upload | readonly Upload[];
+  /** A body to send as JSON. */
+  json?: object;
   headers?: Record<string, string>;
   signal?: AbortSignal;
 }
@@ -24,9 +26,15 @@ export class Http {
   }
 
   async json<T>(method: string, path: string[], call?: Call): Promise<T> {
-    const text = await this.text(method, path, call);
+    return (await this.tagged<T>(method, path, call)).value;
+  }
+
+  /** As `json`, with the answer's ETag. */
+  async tagged<T>(method: string, path: string[], call?: Call): Promise<{ value: T; etag: string }> {
+    const { body, headers } = await this.#exchange(method, path, call);
+    const text = await body.text();
     try {
-      return JSON.parse(text);
+      return { value: JSON.parse(text), etag: headers.get('etag') ?? '' };
     } catch {
       throw new WhospokeError('connection_failed', `What answers at ${this.#server} is not whospoke.`);
     }
@@ -38,10 +46,14 @@ export class Http {
     return new TextDecoder('utf-8', { ignoreBOM: true }).decode(await body.arrayBuffer());
   }
 
-  async send(method: string, path: string[], call: Call = {}): Promise<Blob> {
+  async send(method: string, path: string[], call?: Call): Promise<Blob> {
+    return (await this.#exchange(method, path, call)).body;
+  }
+
+  async #exchange(method: string, path: string[], call: Call = {}): Promise<{ body: Blob; headers: Headers }> {
     const { query, headers, signal } = call;
     const url = routeUrl(this.#server, path, query);
-    const upload = 'file' in call ? uploadOf(call.file) : {};
+    const upload = 'file' in call ? uploadOf(call.file) : jsonOf(call.json);
     let response: Response;
     try {
       response = await fetch(url, {
@@ -50,7 +62,7 @@ export class Http {
         ...upload,
         headers: { ...this.#headers, ...headers, ...upload.headers },
       });
-      if (response.ok) return await response.blob();
+      if (response.ok) return { body: await response.blob(), headers: response.headers };
     } catch (error) {
       signal?.throwIfAborted();
       // Browsers hide the cause; Node gives one.
@@ -69,11 +81,16 @@ export class Http {
   }
 }
 
-function uploadOf(file: Upload | undefined): RequestInit & { duplex?: 'half' } {
-  const body = bodyOf(file);
+function jsonOf(value: object | undefined): RequestInit {
+  return value ? { body: JSON.stringify(value), headers: { 'content-type': 'application/json' } } : {};
+}
+
+function uploadOf(file: Call['file']): RequestInit & { duplex?: 'half' } {
+  const body = Array.isArray(file) ? formOf(file) : bodyOf(file as Upload);
   // If it might have to send the body again, Node's fetch keeps all of it in memory. These two say that it will not.
   const once = { redirect: 'error', window: null } as const;
-  if (!(file instanceof Blob && 'process' in globalThis) || 'document' in globalThis) return { ...once, body };
+  if (!([file].flat().some((one) => one instanceof Blob) && 'process' in globalThis) || 'document' in globalThis)
+    return { ...once, body };
   // Node gives the size of a file's Blob modulo 4 GiB, so it goes as a stream, which declares no length.
   const encoded = new Response(body);
   const headers = { 'content-type': encoded.headers.get('content-type') ?? '' };
@@ -81,7 +98,20 @@ function uploadOf(file: Upload | undefined): RequestInit & { duplex?: 'half' } {
 }
 
 /** A form would give a nameless file the name "blob", so that goes as the whole body. */
-function bodyOf(file: Upload | undefined): FormData | Blob {
+function bodyOf(file: Upload): FormData | Blob {
+  return file instanceof File ? formOf([file]) : blobOf(file);
+}
+
+function formOf(files: readonly Upload[]): FormData {
+  const form = new FormData();
+  for (const [index, file] of files.entries()) {
+    if (file instanceof File) form.append('file', file);
+    else form.append('file', blobOf(file), `participant ${index + 1}`);
+  }
+  return form;
+}
+
+function blobOf(file: Upload): Blob {
   // A Blob would take anything else too, as the text that it prints as.
   if (!ArrayBuffer.isView(file) && !/^(Blob|File|ArrayBuffer)$/.test(kindOf(file))) {
     throw new TypeError(
@@ -89,8 +119,5 @@ function bodyOf(file: Upload | undefined): FormData | Blob {
         'For a path, pass "await openAsBlob(path)", from node:fs.',
     );
   }
-  if (!(file instanceof File)) return new Blob([file as BlobPart], { type: 'application/octet-stream' });
-  const form = new FormData();
-  form.set('file', file);
-  return form;
+  return new Blob([file as BlobPart], { type: 'application/octet-stream' });
 }

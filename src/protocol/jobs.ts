@@ -2,9 +2,12 @@ import { z } from 'zod';
 import type { ErrorCode } from '../errors.js';
 import { choiceField, integerField, numberField, textField } from './fields.js';
 import { fileOptionsSchema } from './options.js';
+import { urlField, urlsField } from './recording-url.js';
 import { resultSchema } from './result.js';
 
 const statusSchema = choiceField(['queued', 'running', 'succeeded', 'failed', 'canceled']);
+
+export const MAX_FILENAME_CHARACTERS = 255;
 
 const webhookError = 'must be an http or https URL of at most 2048 characters';
 
@@ -18,11 +21,19 @@ export const submissionSchema = z.object({
     .describe('Gets the finished job, signed as Standard Webhooks specifies.'),
 });
 
-export const jobQuerySchema = z.strictObject({ ...submissionSchema.shape, ...fileOptionsSchema.shape });
+export const jobQuerySchema = z.strictObject({
+  url: urlField.optional().describe('Where to download the recording from, in place of an upload.'),
+  ...submissionSchema.shape,
+  ...fileOptionsSchema.shape,
+});
+
+/** The JSON that takes the place of an upload. */
+export const jobBodySchema = jobQuerySchema.extend({ url: urlsField });
 
 export const jobFilterSchema = z.strictObject({
   status: statusSchema.optional().describe('Only jobs in this state.'),
   external_id: textField(256).optional().describe('Only jobs with this id of yours.'),
+  search: textField(256).optional().describe('Only jobs with this text in their file name, external id or id.'),
   limit: integerField(1, 1000).default(50).describe('The most jobs on a page.'),
   cursor: z
     .string({ error: 'must be given once' })
@@ -42,7 +53,7 @@ export const jobSchema = z
     status: statusSchema,
     progress: z.number().min(0).max(1),
     external_id: z.string().optional(),
-    filename: z.string().optional().describe('As the upload gave it.'),
+    filename: z.string().optional().describe('As the upload gave it, or the last part of the path of `url`.'),
     options: z.record(z.string(), z.unknown()),
     created_at: z.iso.datetime(),
     finished_at: z.iso.datetime().optional(),

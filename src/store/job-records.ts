@@ -1,13 +1,16 @@
 import { WhospokeError } from '../errors.js';
-import type { ModelFile } from '../models/resources.js';
+import type { ModelFile, SpeakerVoiceprints } from '../models/resources.js';
 import { type Job, type JobError, type JobFilter, type JobPage, UNFINISHED } from '../protocol/jobs.js';
 import type { Options } from '../protocol/options.js';
 import type { Result } from '../protocol/result.js';
 import { ExpiringRecords, webhookOf } from './expiring-records.js';
+import { audioOf, type JobSources, sourceColumns } from './job-audio.js';
 import { jobForTurn, SPARE_TURNS } from './job-turns.js';
 import { dropUnusedModelFiles, keepModelFile, readModelFile } from './model-files.js';
-import { pageOf, passing } from './pages.js';
+import { containing, pageOf, passing } from './pages.js';
 import { claimPlaceInQueue } from './queue-limit.js';
+import { admitNames } from './result-names.js';
+import { packVoiceprints } from './results.js';
 import type { Caller } from './session-records.js';
 import type { Database, JobRow } from './tables.js';
 import { inTurn } from './transactions.js';
@@ -18,7 +21,7 @@ export interface Attachment {
   hints: { prompt?: string; temperature?: number };
 }
 
-export interface NewJob {
+export interface NewJob extends JobSources {
   id: string;
   owner: string;
   tokenId?: string;
@@ -31,12 +34,13 @@ export interface NewJob {
 }
 
 export interface StartedJob extends Pick<NewJob, 'id' | 'owner' | 'options' | 'attachment' | 'model'> {
+  audio: string[];
   setbacks: JobError[];
 }
 
 export type JobOutcome =
-  | { status: 'succeeded'; result: Result }
-  | { status: 'failed'; error: JobError; result?: Result }
+  | { status: 'succeeded'; result: Result; voiceprints?: SpeakerVoiceprints }
+  | { status: 'failed'; error: JobError; result?: Result; voiceprints?: SpeakerVoiceprints }
   | { status: 'canceled' };
 
 const IDS_PER_QUERY = 1000;
@@ -49,7 +53,7 @@ export class JobRecords extends ExpiringRecords {
 
   /** Returns the new job, or the earlier one that has its idempotency key. */
   insert(
-    { id, owner, tokenId, options, attachment, model, filename, webhookUrl, idempotency }: NewJob,
+    { id, owner, tokenId, options, attachment, model, filename, webhookUrl, idempotency, ...sources }: NewJob,
     maxQueued: number,
   ): Promise<Job> {
     return inTurn(this.db, `jobs of ${owner}`, async (db) => {
@@ -81,6 +85,7 @@ export class JobRecords extends ExpiringRecords {
           external_id_json: JSON.stringify(options.external_id),
           filename_json: JSON.stringify(filename),
           options_json: JSON.stringify({ ...options, attachment }),
+          ...sourceColumns(sources),
         })
         .returningAll()
         .executeTakeFirstOrThrow();
@@ -93,7 +98,8 @@ export class JobRecords extends ExpiringRecords {
     const row = await this.db
       .selectFrom('jobs')
       .leftJoin('results', 'job_id', 'id')
-      .selectAll()
+      .selectAll('jobs')
+      .select('result_json')
       .where('id', '=', id)
       .executeTakeFirst();
     return row && { owner: row.owner, job: { ...toJob(row), result: parse(row.result_json) } };
@@ -105,7 +111,8 @@ export class JobRecords extends ExpiringRecords {
   }
 
   async list(caller: Caller, filter: JobFilter): Promise<JobPage> {
-    const query = this.db.selectFrom('jobs').selectAll().where(passing(caller, filter));
+    const passed = this.db.selectFrom('jobs').selectAll().where(passing(caller, filter));
+    const query = filter.search ? passed.where(containing(filter.search)) : passed;
     const newestFirst = query.orderBy('created_at', 'desc').orderBy('id', 'desc');
     const rows = await newestFirst.limit(filter.limit + 1).execute();
     const { items: jobs, next_cursor } = pageOf(rows.map(toJob), filter.limit);
@@ -128,6 +135,7 @@ export class JobRecords extends ExpiringRecords {
           options,
           attachment,
           model,
+          audio: audioOf(row),
           setbacks: parse<JobError[]>(row.setbacks_json) ?? [],
         };
       }
@@ -166,25 +174,29 @@ export class JobRecords extends ExpiringRecords {
           model_sha256: null,
           turn: null,
           setbacks_json: null,
+          download_json: null,
         })
         .returningAll()
         .executeTakeFirst();
       if (!row) return undefined;
-      if ('result' in outcome) {
-        await db
-          .insertInto('results')
-          .values({ job_id: id, result_json: JSON.stringify(outcome.result) })
-          .execute();
-      }
+      // First, since whoever erases a known speaker also takes the turn on the files before the speaker's row.
       await releaseModel(db, row);
+      if ('result' in outcome && outcome.result) {
+        const maker = { owner: row.owner, options: JSON.parse(row.options_json) };
+        const result_json = await admitNames(db, { kind: 'job', id }, maker, JSON.stringify(outcome.result));
+        const voiceprints_json = packVoiceprints(outcome.voiceprints);
+        await db.insertInto('results').values({ job_id: id, result_json, voiceprints_json }).execute();
+      }
       return toJob(row);
     });
   }
 
-  erase(id: string): Promise<void> {
+  /** Returns the ids of its files, if it was there. */
+  erase(id: string): Promise<string[] | undefined> {
     return this.db.transaction().execute(async (db) => {
-      const row = await db.deleteFrom('jobs').where('id', '=', id).returning('options_json').executeTakeFirst();
+      const row = await db.deleteFrom('jobs').where('id', '=', id).returningAll().executeTakeFirst();
       if (row) await releaseModel(db, row);
+      return row && audioOf(row);
     });
   }
 
@@ -193,7 +205,8 @@ export class JobRecords extends ExpiringRecords {
    * A job that holds another's turn gives its own too, since that is the one left for the other job.
    */
   async turnsDue(limit: number): Promise<{ id: string }[]> {
-    const jobs = this.db.selectFrom('jobs').select(['id', 'turn']).orderBy('created_at').limit(limit);
+    const stored = this.db.selectFrom('jobs').where('download_json', 'is', null);
+    const jobs = stored.select(['id', 'turn']).orderBy('created_at').limit(limit);
     const oldest = (status: Job['status']) => jobs.where('status', '=', status).execute();
     const rows = [...(await oldest('running')), ...(await oldest('queued'))];
     const turns = new Set([...rows.map(({ id, turn }) => turn ?? id), ...rows.map(({ id }) => id)]);

@@ -9,7 +9,8 @@ import { modelFile } from '../../src/store/model-files.js';
 import { openEmbeddedStore } from '../../src/store/store.js';
 import { audioFiles, backEnd, openStore } from '../support/back-end.js';
 import { runCli } from '../support/cli.js';
-import { caller } from '../support/jobs.js';
+import { startFileServer } from '../support/file-server.js';
+import { caller, clip } from '../support/jobs.js';
 import { released, releasedStore } from '../support/released-store.js';
 import { scratchFolder } from '../support/scratch.js';
 import { startService } from '../support/service.js';
@@ -57,6 +58,28 @@ test("0.1.0's store comes whole, its jobs finish, and a second copy brings nothi
   expect(await audioFiles(dataDir)).toEqual([]);
 });
 
+test('edits come with their results, and names from before the upgrade can still be erased', async () => {
+  const named = `replace(replace(result_json, '"id":"s001"', '"id":"s001","name":"ada"'), '"mode"', '"group":"team","mode"')`;
+  const folder = releasedStore(
+    ['results', 'session_results'].map((table) => `update ${table} set result_json = ${named};`).join(''),
+  );
+  const [job, session] = [
+    { kind: 'job', id: released.succeeded },
+    { kind: 'session', id: released.session },
+  ];
+  const to = await openStore();
+  await withEmbedded(folder, async (from) => {
+    await from.results.edit(job, [{ op: 'name', speaker: 's001', name: 'Zoë' }]);
+    await copyStore(from, to);
+  });
+  const names = () =>
+    Promise.all([job, session].map(async (key) => (await to.results.history(key)).result.speakers[0].name));
+  expect(await names()).toEqual(['Zoë', 'ada']);
+  await to.groups.erase({ owner: 'local', group: 'team' }, 'ada');
+  expect(await names()).toEqual(['Zoë', undefined]);
+  expect((await to.results.undo(job, 1)).speakers).toEqual([{ id: 's001', seconds: 1.4, turns: 1, longest_turn: 1.4 }]);
+});
+
 test('a copy that was cut short goes on, and what the cluster has is kept and named', async () => {
   const to = await openStore();
   const other = modelFile('mine', Buffer.from('other'));
@@ -96,4 +119,20 @@ test("the store's own audio folder is refused as the cluster's, under any name",
   const { status, stderr } = await runCli(['copy-store', ...asFlags({ database_url, audio_dir, data_dir: folder })]);
   expect(sizes()).toEqual(before);
   expect([status, stderr]).toEqual([1, expect.stringContaining('own audio folder')]);
+});
+
+test("a job's several files, and the address that it has yet to download, come with it", async () => {
+  const { origin } = await startFileServer((response) => response.end(clip(2)));
+  const [dataDir, ids] = [scratchFolder(), [randomUUID(), randomUUID()]];
+  const to = await openStore(dataDir);
+  await withEmbedded(scratchFolder(), async (from) => {
+    const audio = [ids[0], randomUUID()];
+    for (const id of audio) await from.audio.put(id, Readable.from([clip(1)]));
+    await from.jobs.insert({ id: ids[0], owner: 'local', options: { channel_names: ['a', 'b'] }, audio }, 9);
+    await from.jobs.insert({ id: ids[1], owner: 'local', options: {}, urls: [origin] }, 9);
+    await copyStore(from, to);
+  });
+  const call = caller((await startService({ data_dir: dataDir, url_allowed_addresses: '127.0.0.1' })).url);
+  const jobs = await Promise.all(ids.map((id) => call(`GET /jobs/${id}?wait=50`)));
+  expect(jobs.map(({ body }) => body.result.duration)).toEqual([1, 2]);
 });
