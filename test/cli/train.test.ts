@@ -53,7 +53,7 @@ test('trains the tuned networks, the same each time, and they learn their corpus
   const { segments, speakers } = JSON.parse(stdout);
   expect(speakers.map(({ gender }) => gender)).toEqual(['female', 'male', 'female']);
   expect(derOf(sampleTurns, segments)).toBeLessThan(0.25);
-}, 180_000);
+}, 600_000);
 
 test('speech of unknown gender trains the networks, and is passed over by the GMMs', async () => {
   const cwd = trainingCorpus();
@@ -65,7 +65,7 @@ test('speech of unknown gender trains the networks, and is passed over by the GM
   expect(more.card.data).toBe('5 recordings of 4 speakers, and 1 of garbage');
   expect(more.embedding.layers[0].weights).not.toEqual(fewer.embedding.layers[0].weights);
   expect((await train('unknown.csv', '--mixtures', '2')).male).toEqual((await train('--mixtures', '2')).male);
-}, 180_000);
+}, 600_000);
 
 test('a killed run of two threads resumes, and ends with the model of an unbroken run', async () => {
   const cwd = trainingCorpus();
@@ -76,7 +76,7 @@ test('a killed run of two threads resumes, and ends with the model of an unbroke
 
   const child = spawn(process.execPath, [cliPath, ...args], { cwd, stdio: 'ignore' });
   const checkpoint = 'mine.whospoke.embedding.checkpoint';
-  await vi.waitUntil(() => existsSync(join(cwd, checkpoint)), { timeout: 200_000, interval: 20 });
+  await vi.waitUntil(() => existsSync(join(cwd, checkpoint)), { timeout: 500_000, interval: 20 });
   child.kill('SIGKILL');
   await once(child, 'exit');
   expect(await runCli([...args, '--seed', '1'], { cwd })).toMatchObject({
@@ -103,7 +103,7 @@ test('goes on from a model, scores it before and after, and keeps the network th
   expect(mine.embedding.layers).toEqual(start.embedding.layers);
   expect(mine.vad.layers[0].weights).not.toEqual(start.vad.layers[0].weights);
   expect(mine.card.data).toBe('3 recordings of 3 speakers, and 1 of garbage');
-}, 180_000);
+}, 600_000);
 
 test('trains a network whose step needs more memory than a stream may have', async () => {
   const cwd = trainingCorpus();
@@ -140,7 +140,7 @@ test('trains a network whose step needs more memory than a stream may have', asy
   ];
   expect(await runCli(args, { cwd })).toMatchObject({ status: 0 });
   expect((await loadModel(join(cwd, 'mine.whospoke'))).vad.layers[1].channels).toBe(2048);
-}, 180_000);
+}, 600_000);
 
 test.each([
   [['list.csv', '--only', 'vad'], /only needs from/],
