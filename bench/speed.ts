@@ -1,4 +1,4 @@
-// Times every feature through every interface, and prints the tables of docs/speed.md. Needs Linux and ffmpeg.
+// Times every feature through every interface, and prints a table for each kind. Needs Linux and ffmpeg.
 //   npm run bench:speed -- CORPUS [--only PATTERN] [--hours 5] [--preset accurate]
 // With --preset accurate, that preset takes the place of tuned in every row.
 import { execFile } from 'node:child_process';

@@ -38,7 +38,7 @@ export function copyStoreCommand(): Command {
       if (!(error instanceof StoreUnavailable)) throw error;
       throw new WhospokeError(
         'store_unavailable',
-        `The copy stopped, and goes on when it is run again. ${error.message}`,
+        `The copy stopped. Run the command again to continue it. ${error.message}`,
       );
     } finally {
       await from.close();

@@ -3,13 +3,13 @@ import { warn } from './notes.js';
 
 export function scoreCommand(): Command {
   return new Command('score')
-    .description('Compares a hypothesis with a reference: DER with its parts, misclassification rate and purity.')
-    .argument('<reference>', 'an RTTM file, or a folder of them')
-    .argument('<hypothesis>', 'an RTTM file, or a folder of them')
-    .option('--collar <seconds>', 'time forgiven on each side of a reference boundary', '0')
-    .option('--uem <file>', 'score only the spans in this UEM file, or folder of them')
-    .option('--skip-overlap', 'leave out the time in which the reference has more than one speaker', false)
-    .addOption(new Option('--format <format>', 'how to print the scores').choices(['table', 'json']).default('table'))
+    .description('Measure the diarization error of a hypothesis against a reference.')
+    .argument('<reference>', 'An RTTM file, or a folder of them.')
+    .argument('<hypothesis>', 'An RTTM file, or a folder of them.')
+    .option('--collar <seconds>', 'The time forgiven on each side of a reference boundary.', '0')
+    .option('--uem <file>', 'Score only the spans in this UEM file, or folder of them.')
+    .option('--skip-overlap', 'Leave out the time in which the reference has more than one speaker.', false)
+    .addOption(new Option('--format <format>', 'How to print the scores.').choices(['table', 'json']).default('table'))
     .action(async (reference: string, hypothesis: string, { format, ...flags }) => {
       const { scoreFiles } = await import('./score-files.js');
       const { formatJson, formatTable, warningsOf } = await import('./score-report.js');

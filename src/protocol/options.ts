@@ -31,13 +31,11 @@ export type ModelKind = keyof typeof MODEL_KINDS;
 const common = {
   mode: choiceField(['open', 'telephone'])
     .default('open')
-    .describe('open: any number of speakers. telephone: a two-party call.'),
+    .describe('open: any number of speakers. telephone: a call, in which two are expected.'),
   preset: choiceField(['tuned', 'accurate', 'paper'])
     .default('tuned')
     .describe('tuned: fast, and needs no download. accurate: adds pretrained networks. paper: the published method.'),
-  split_channels: booleanField()
-    .default(false)
-    .describe('true diarizes each channel alone; false makes one signal of them.'),
+  split_channels: booleanField().default(false).describe('Diarizes each channel alone, instead of mixing them.'),
   channel_names: listField(MAX_CHANNELS, MAX_NAME_CHARACTERS)
     .optional()
     .describe('A name for each channel, such as customer,agent, which its speakers carry. Implies split_channels.'),
@@ -53,9 +51,9 @@ const tuned = {
   min_speakers: integerField(1, MAX_SPEAKERS).optional().describe('The fewest people who speak.'),
   max_speakers: integerField(1, MAX_SPEAKERS).optional().describe('The most people that may speak.'),
   latency: numberField(0.25, 5).default(1).describe('The most seconds that live labels trail the audio.'),
-  revise: booleanField().default(true).describe('false never changes a live label once it is sent.'),
-  overlap: booleanField().default(true).describe('false gives one speaker at a time.'),
-  gender: booleanField().default(false).describe('Adds to each speaker an estimate from the voice.'),
+  revise: booleanField().default(true).describe('With false, a live label is never changed once it is sent.'),
+  overlap: booleanField().default(true).describe('With false, only one speaker is reported at a time.'),
+  gender: booleanField().default(false).describe('Adds male or female to each speaker, as an estimate from the voice.'),
   group: textField(64).optional().describe('Names the speakers who are enrolled in this group.'),
   keep_voiceprints: booleanField()
     .optional()
@@ -66,20 +64,28 @@ const LIVE_OPTIONS = ['latency', 'revise'] as const;
 type LiveOption = (typeof LIVE_OPTIONS)[number];
 
 const openPaper = {
-  tau: numberField(1, 1e6).default(135).describe('Relevance factor of MAP adaptation: lower adapts faster.'),
-  max_segment: numberField(0.5, 10).default(2).describe('Longest segment that gets one label, in seconds.'),
-  new_speakers: booleanField().default(true).describe('false labels only male and female.'),
+  tau: numberField(1, 1e6)
+    .default(135)
+    .describe('The relevance factor of the open-set paper. A lower one adapts faster.'),
+  max_segment: numberField(0.5, 10).default(2).describe('The longest segment of the open-set paper, in seconds.'),
+  new_speakers: booleanField()
+    .default(true)
+    .describe('For the open-set paper. With false, the only labels are male and female.'),
 };
 
 const telephonePaper = {
   its_seconds: numberOrWordField(5, MAX_ITS_SECONDS, 'all')
     .default(120)
-    .describe('Seconds at the start of the call to train on, or all.'),
-  min_duration: numberField(0.01, 2).default(0.5).describe('Shortest turn or pause, in seconds.'),
-  deltas: booleanField().default(false).describe('Adds the slopes of the cepstra to the features.'),
+    .describe('Seconds at the start of the call that the telephone paper trains on, or all.'),
+  min_duration: numberField(0.01, 2)
+    .default(0.5)
+    .describe('The shortest turn or pause of the telephone paper, in seconds.'),
+  deltas: booleanField()
+    .default(false)
+    .describe('Adds the slopes of the cepstra to the features of the telephone paper.'),
   seed: integerField(0, 2 ** 31 - 1)
     .default(0)
-    .describe('Seeds the random choices of training.'),
+    .describe('Seeds the random choices of the telephone paper.'),
 };
 
 const languageError = 'must be a code such as en or pt-BR';

@@ -8,7 +8,7 @@ const MAX_PIECE_SECONDS = 780;
 /** The settings that name a speech recogniser. The secrets are checked later, since an error here repeats the value. */
 export const recogniserSettingsSchema = z.object({
   asr_url: z.string().optional().describe('An OpenAI-compatible recogniser, such as http://127.0.0.1:8000/v1.'),
-  asr_key: z.string().optional().describe("The recogniser's key. Safer as a variable."),
+  asr_key: z.string().optional().describe("The recogniser's key. It is safer to set the variable."),
   asr_model: textField(256).default('whisper-1').describe('The model to ask the recogniser for.'),
   asr_piece_seconds: numberField(10, MAX_PIECE_SECONDS)
     .default(300)

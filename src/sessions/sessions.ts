@@ -146,7 +146,7 @@ export class Sessions {
    * client; that returns nothing if the session is over, having sent the result.
    */
   async planResume(secret: unknown, caller?: Caller): Promise<(client: Connection) => Session | undefined> {
-    const message = `That secret resumes no session. One waits ${this.#context.resumeSeconds} seconds for its client.`;
+    const message = `No session can be resumed with that secret. A session ends when its client has been gone for ${this.#context.resumeSeconds} seconds.`;
     const unknown = new WhospokeError('unknown_session', message);
     const ready = this.#resumable.get(String(secret));
     const subject = ready && (await this.#find(ready.session));

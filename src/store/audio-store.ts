@@ -110,7 +110,7 @@ export class AudioFolder implements AudioStore {
 async function assertRoom(folder: string): Promise<void> {
   const { bavail, blocks, bsize } = await statfs(folder);
   if (bavail * bsize < Math.min(RESERVE_BYTES, RESERVE_SHARE * blocks * bsize)) {
-    throw Object.assign(new Error(`The disk of ${folder} is down to its reserve.`), { code: 'ENOSPC' });
+    throw Object.assign(new Error(`The disk of ${folder} is nearly full.`), { code: 'ENOSPC' });
   }
 }
 

@@ -28,7 +28,7 @@ interface Operator {
 /** A group holds the owner's speakers, which a token did not create. */
 export function assertGroupGranted(grant: Caller['grant'], { group }: { group?: unknown }): void {
   if (!grant || group === undefined || group === grant.group) return;
-  throw new WhospokeError('forbidden', 'This token does not reach that group. Name the group in POST /tokens.');
+  throw new WhospokeError('forbidden', 'This token may not use that group. Name the group in POST /tokens.');
 }
 
 /** Turns the parameters of a job, a stream or an enrolment into checked options, a model and known speakers. */

@@ -37,7 +37,10 @@ export class Results {
   edit(key: ResultKey, edits: Edit[], versions?: string[]): Promise<Result> {
     return this.#change(key, versions, async ({ original, steps }, db, owner) => {
       if (editsOf(steps).length + edits.length > MAX_EDITS_OF_RESULT)
-        throw new WhospokeError('limit_reached', `A result may have ${MAX_EDITS_OF_RESULT} edits. Undo some first.`);
+        throw new WhospokeError(
+          'limit_reached',
+          `A result may have at most ${MAX_EDITS_OF_RESULT} edits. Undo some first.`,
+        );
       const history = replayed(original, steps, { edits, made_at: new Date().toISOString() });
       const group = groupOf(original.produced_by.options);
       const names = edits.flatMap((edit) => (edit.op === 'name' && edit.name) || []);

@@ -121,7 +121,10 @@ class Draft {
   /** The new speaker is on the channel of those whose speech they take, if that is one channel. */
   #create(givers: Speaker[]): string {
     if (this.speakers.size >= this.#mostSpeakers)
-      throw new WhospokeError('limit_reached', `Edits may add ${MAX_ADDED_SPEAKERS} speakers. Merge some first.`);
+      throw new WhospokeError(
+        'limit_reached',
+        `Edits may add at most ${MAX_ADDED_SPEAKERS} speakers. Merge some first.`,
+      );
     const id = `s${String(++this.#lastNumber).padStart(3, '0')}`;
     const [channel, ...others] = new Set(givers.map(({ channel }) => channel));
     this.speakers.set(id, { id, ...(channel !== undefined && others.length === 0 && { channel }) });

@@ -71,14 +71,14 @@ test.each([
   expect(() => applyEdits(talk, [merge('s003', 's002'), edit])).toThrow(expect.objectContaining({ code, message }));
 });
 
-test('edits may add 100 speakers', () => {
+test('edits may add at most 100 speakers', () => {
   const adding = (count) =>
     applyEdits(
       talk,
       Array.from({ length: count }, (_, n) => assign(26 + n / 100, 30, 'new')),
     );
   expect(adding(100).speakers).toHaveLength(103);
-  expect(() => adding(101)).toThrow('may add 100 speakers');
+  expect(() => adding(101)).toThrow('may add at most 100 speakers');
 });
 
 test('the words of an assigned stretch change speaker, even within a clause or across channels', () => {

@@ -126,7 +126,7 @@ export class Reporter {
   speakerNumbered(number: number): Speaker {
     const speaker = this.ownerOf(number);
     if (speaker) return speaker;
-    throw new WhospokeError('unknown_speaker', 'That speaker has proved to be another, who has taken their place.');
+    throw new WhospokeError('unknown_speaker', 'That speaker has been merged into another.');
   }
 
   /** The labels after `sentTo`, of the speakers who have been announced. */

@@ -43,7 +43,10 @@ export class Tokens {
   async redeem(token: string): Promise<{ owner: string; grant: Grant }> {
     const row = await this.records.findLive(digestOf(token));
     if (!row || !this.keys.hasSealed(row.owner, token, row.seal)) {
-      throw new WhospokeError('unauthorized', 'That token has expired or is not known. POST /tokens gives another.');
+      throw new WhospokeError(
+        'unauthorized',
+        'That token has expired or is not known. Ask for a new one with POST /tokens.',
+      );
     }
     return {
       owner: row.owner,

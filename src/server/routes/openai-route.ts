@@ -59,7 +59,10 @@ export function addOpenAiRoute(app: App, services: Services): void {
     async (request, reply) => {
       jobs.assertCanRun({ transcribe: true });
       if (request.headers['user-agent']?.startsWith('whospoke/')) {
-        throw new WhospokeError('invalid_request', 'This is whospoke, and WHOSPOKE_ASR_URL must name a recogniser.');
+        throw new WhospokeError(
+          'invalid_request',
+          'This whospoke server has no speech recogniser. Start it with WHOSPOKE_ASR_URL set.',
+        );
       }
       const { owner, grant } = request;
       const id = randomUUID();

@@ -90,7 +90,10 @@ export function addSessionRoutes(app: App, { sessions, store, access, runner, li
         socket.on('close', () => session?.leave(socket));
         socket.once('message', () => {
           session?.leave(socket);
-          closeWithError(socket, errorMessage({ code: 'invalid_message', message: 'A watcher only listens.' }, true));
+          closeWithError(
+            socket,
+            errorMessage({ code: 'invalid_message', message: 'A watcher may not send messages.' }, true),
+          );
         });
       };
     },

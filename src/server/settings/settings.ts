@@ -31,7 +31,10 @@ export const settingsSchema = z.strictObject({
   port: integerField(0, 65535).default(8080).describe('The port to listen on; 0 for any free one.'),
   data_dir: textField(4096).default('whospoke-data').describe('The folder for jobs, models and known speakers.'),
   // Checked by ApiKeys, since an error here would repeat the value.
-  api_keys: z.string().optional().describe('key or owner:key, with commas between them. Safer as a variable.'),
+  api_keys: z
+    .string()
+    .optional()
+    .describe('key or owner:key, with commas between them. It is safer to set the variable.'),
   preset: optionsSchema.shape.preset.describe(
     'The preset of requests that name none. accurate fetches its models at the start.',
   ),
@@ -46,7 +49,7 @@ export const settingsSchema = z.strictObject({
     .describe('The load, 1 at saturation, past which a session is refused.'),
   burst_sessions: integerField(1, 1e6)
     .default(550)
-    .describe('Sessions that a worker is assumed to carry until their load shows.'),
+    .describe('Sessions that a worker is assumed to serve, until their cost is measured.'),
   idle_timeout: numberField(0.1, 86400)
     .default(60)
     .describe('Seconds without a message that close a session, an upload or a download.'),
@@ -77,19 +80,21 @@ export const settingsSchema = z.strictObject({
   database_url: z
     .string()
     .optional()
-    .describe("A cluster's PostgreSQL, in place of the data folder. Safer as a variable."),
+    .describe("A cluster's PostgreSQL, in place of the data folder. It is safer to set the variable."),
   audio_dir: textField(4096).optional().describe("A folder that all of a cluster's nodes share, for audio."),
   s3_url: z
     .string()
     .optional()
-    .describe('Or a bucket for it: https://BUCKET.s3.REGION.amazonaws.com, http://HOST/BUCKET.'),
+    .describe(
+      'A bucket for audio, in place of that folder: https://BUCKET.s3.REGION.amazonaws.com, http://HOST/BUCKET.',
+    ),
   s3_prefix: textField(256)
     .regex(/^[\w-][\w./-]*$/, { error: 'must be a path such as whospoke/audio' })
     .optional()
     .describe('The folder within the bucket.'),
   s3_region: textField(64).default('us-east-1').describe("The bucket's region."),
   s3_access_key_id: z.string().optional().describe('The id of a key to the bucket.'),
-  s3_secret_access_key: z.string().optional().describe("That key's secret. Safer as a variable."),
+  s3_secret_access_key: z.string().optional().describe("That key's secret. It is safer to set the variable."),
   node_name: textField(63)
     .regex(/^[a-z0-9-]*$/, { error: 'must be lower-case letters, digits and hyphens' })
     .optional()

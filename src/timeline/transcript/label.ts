@@ -41,7 +41,7 @@ export function labelInPieces(result: ResultLike, transcript: string | Uint8Arra
   if (!Array.isArray(result?.segments)) {
     throw new WhospokeError(
       'invalid_result',
-      'The result has no list of segments. It comes first, then the transcript.',
+      'The result has no list of segments. Give the result first, and then the transcript.',
     );
   }
   const text = readTranscriptText(transcript);
