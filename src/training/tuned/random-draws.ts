@@ -1,12 +1,30 @@
+import { createHash } from 'node:crypto';
 import { type Random, seededRandom } from '../../kernels/random.js';
 
 /** Seeded draws from the distributions that augmentation uses. */
 export class RandomDraws {
   /** From [0, 1). */
-  readonly uniform: Random;
+  uniform: Random;
 
-  constructor(seed: number) {
+  /** Members of a team make the same draws, and so the same first weights, except within `named`. */
+  constructor(
+    private readonly seed: number,
+    private readonly member = 0,
+  ) {
     this.uniform = seededRandom(seed);
+  }
+
+  /** Runs `work` on draws that depend only on the seed, the member and `name`, so that a resumed run can make the same ones. */
+  named<T>(name: string, work: () => T): T {
+    const outer = this.uniform;
+    this.uniform = seededRandom(
+      createHash('sha256').update(`${this.seed} ${this.member} ${name}`).digest().readInt32LE(),
+    );
+    try {
+      return work();
+    } finally {
+      this.uniform = outer;
+    }
   }
 
   chance(probability: number): boolean {
