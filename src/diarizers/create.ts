@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { builtInModel } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
-import { builtInModelFor, embeddingIdOf, FIRST_EMBEDDING, voiceprintsBy } from '../models/voiceprints.js';
+import { builtInModelFor, embeddingIdOf, FIRST_EMBEDDING, signed, voiceprintsBy } from '../models/voiceprints.js';
 import type { PretrainedNetworks } from '../pretrained/interface.js';
 import { type AudioFormatInput, audioFormatSchema } from '../protocol/audio-format.js';
 import { parseFields } from '../protocol/fields.js';
@@ -87,10 +87,7 @@ function recognition(
   return {
     model,
     known: voiceprintsBy({ ours, large: speakerModel }, known, isDefault ? FIRST_EMBEDDING : ours),
-    sign: ({ own, ...voiceprint }) => ({
-      ...voiceprint,
-      model: (own && speakerModel) || ours,
-      ...(own && { own: { ...own, model: ours } }),
-    }),
+    sign: ({ own, ...voiceprint }) =>
+      own && speakerModel ? { ...voiceprint, model: speakerModel, own: signed(own, ours) } : signed(voiceprint, ours),
   };
 }

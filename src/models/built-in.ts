@@ -3,7 +3,7 @@ import { WhospokeError } from '../errors.js';
 import type { Model } from './model.js';
 import { decodeModel, MODEL_EXTENSION } from './model-file.js';
 
-export const BUILT_IN_MODELS: readonly string[] = ['tuned', 'open-wideband', 'open-narrowband'];
+export const BUILT_IN_MODELS: readonly string[] = ['tuned', 'tuned-earlier', 'open-wideband', 'open-narrowband'];
 
 const loaded = new Map<string, Model>();
 

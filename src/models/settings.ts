@@ -51,7 +51,7 @@ export const DEFAULT_CALIBRATION: Calibration = {
   overlapOnset: -0.5,
   halfKnown: 1.6,
   halfKnownWhenPicked: 2.3,
-  changeCost: 0.2,
+  changeCost: 0.18,
   changeCostAfterPause: 0.03,
   sameCluster: 0.965,
   sameSpeaker: 0.805,
@@ -63,14 +63,14 @@ export const DEFAULT_CALIBRATION: Calibration = {
   recognisedLead: 0.05,
 };
 
-/** What suits the built-in model of 0.1.0, which stored groups still use, by the SHA-256 of its file. */
+/** What suits the earlier built-in models, which stored groups and voiceprints still use, by the SHA-256 of each file. */
 export const EARLIER_CALIBRATIONS: Record<string, Partial<Calibration>> = {
   c4fc93f6e491b9e1a4ffea3a5714632620f5e5b4f8d5d202e70804cb29c31d10: {
     halfAlone: 0,
-    halfKnownWhenPicked: 2.5,
-    sameSpeaker: 0.76,
-    sameExpectedSpeaker: 0.87,
+    halfKnownWhenPicked: 2.8,
+    sameExpectedSpeaker: 0.86,
   },
+  f13e64c60a651c7e684dd36fd3c01c699375ba62ddf51d4ef2326234c81a6338: { changeCost: 0.16, sameSpeaker: 0.775 },
 };
 
 /** The settings of the accurate preset's further stages. */

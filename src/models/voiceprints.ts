@@ -26,9 +26,23 @@ export function embeddingIdOf(model: TunedModel): string {
   return id;
 }
 
+/**
+ * Says in a voiceprint which of our weights made it. A program may keep only the direction, so that says something too:
+ * every embedding has an even width, and all but the first weights' directions end in a further zero.
+ */
+export function signed(voiceprint: Voiceprint, model: string): Voiceprint {
+  const direction = model === FIRST_EMBEDDING ? voiceprint.direction : Float32Array.of(...voiceprint.direction, 0);
+  return { ...voiceprint, direction, model };
+}
+
+/** The weights that made a voiceprint. One that does not say is by `unsaid`, unless its direction shows it to be `later`. */
+function makerOf({ model, direction }: Voiceprint, later: string, unsaid?: string): string | undefined {
+  return model ?? (direction.length % 2 === 1 ? later : unsaid);
+}
+
 /** The built-in model that made all these voiceprints, which may be an earlier one, or else the present one. */
 export function builtInModelFor(known: readonly KnownSpeaker[]): Model {
-  const makers = new Set(known.map(({ voiceprint }) => ownOf(voiceprint).model ?? FIRST_EMBEDDING));
+  const makers = new Set(known.map(({ voiceprint }) => makerOf(ownOf(voiceprint), 'tuned', FIRST_EMBEDDING)));
   const isMaker = (model: Model) => model.kind === 'tuned' && makers.has(embeddingIdOf(model));
   return builtInModel((makers.size === 1 && BUILT_IN_MODELS.find((id) => isMaker(builtInModel(id)))) || 'tuned');
 }
@@ -45,7 +59,7 @@ export function voiceprintsBy(
   const found = new Map<string, Voiceprint>();
   for (const wanted of large ? [ours, large] : [ours]) {
     for (const { name, voiceprint } of known) {
-      const fitting = [voiceprint, voiceprint.own].find((each) => each && (each.model ?? unsaid) === wanted);
+      const fitting = [voiceprint, voiceprint.own].find((each) => each && makerOf(each, ours, unsaid) === wanted);
       if (fitting) found.set(name, fitting);
     }
   }
@@ -81,7 +95,7 @@ export function combine(voiceprints: readonly Voiceprint[]): Voiceprint {
 
 function meanOf(voiceprints: Voiceprint[]): Voiceprint {
   const [{ direction: first, model }] = voiceprints;
-  const sum = first.map((_, d) => voiceprints.reduce((sum, each) => sum + each.seconds * each.direction[d], 0));
+  const sum = first.map((_, d) => voiceprints.reduce((sum, each) => sum + each.seconds * (each.direction[d] ?? 0), 0));
   const length = Math.hypot(...sum) || 1;
   const seconds = voiceprints.reduce((sum, each) => sum + each.seconds, 0);
   return { direction: sum.map((value) => value / length), seconds, ...(model && { model }) };
@@ -90,7 +104,8 @@ function meanOf(voiceprints: Voiceprint[]): Voiceprint {
 /** Whether two voiceprints of one group are as close as a voice must be to one of them to get its name. */
 export function areAlike(a: Voiceprint, b: Voiceprint): boolean {
   if (a.own && b.own && a.model === b.model) return dot(a.direction, b.direction) > GENERAL_SETTINGS.recognisedByProbes;
-  return dot(ownOf(a).direction, ownOf(b).direction) > DEFAULT_CALIBRATION.recognised;
+  const [shorter, longer] = [a, b].map((each) => ownOf(each).direction).sort((x, y) => x.length - y.length);
+  return dot(shorter, longer) > DEFAULT_CALIBRATION.recognised;
 }
 
 /** Throws unless so many seconds of clear speech are enough to know a voice by. */

@@ -218,6 +218,17 @@ describe('known speakers', () => {
     expect(diarizer.result().speakers.map(({ name }) => name)).toEqual(['second', undefined, 'first']);
   });
 
+  it.each(['tuned', 'tuned-earlier'])('are named by %s, even if only the direction and seconds were kept', (model) => {
+    const enrolling = createDiarizer({ model });
+    enrolling.push(between(john, 0, 9));
+    const { direction, seconds } = enrolling.enrol('s001', 'John').voiceprint;
+    const diarizer = createDiarizer({}, {}, { known: [{ name: 'John', voiceprint: { direction, seconds } }] });
+    diarizer.push(between(john, 9));
+    diarizer.end();
+    drain(diarizer);
+    expect(diarizer.result()).toMatchObject({ speakers: [{ name: 'John' }], produced_by: { model } });
+  });
+
   it('need enough speech, and an id that exists', () => {
     const diarizer = createDiarizer();
     diarizer.push(between(john, 0, 2));
