@@ -13,7 +13,7 @@ import { loadModel } from '../src/models/load.js';
 import type { Settings } from '../src/models/settings.js';
 import { loadNetworks } from '../src/pretrained/networks.js';
 import { listRecordings, readStatedCounts } from './corpus.js';
-import { COLLAR, percent, pooledRates, total } from './measures.js';
+import { COLLAR, firstLabels, percent, pooledRates, total } from './measures.js';
 import { search } from './search.js';
 import { prepare, type Trial } from './stored-rows.js';
 
@@ -76,6 +76,8 @@ async function score(chosen: Subject[], settings: Settings, by: 'set' | 'name' =
     const { der, missed, falseAlarm, confusion } = pooledRates(labelled, COLLAR);
     const row = {
       DER: percent(der),
+      'no collar': percent(pooledRates(labelled, 0).der),
+      ...(flags.live && { 'first label': percent(pooledRates(labelled, COLLAR, firstLabels).der) }),
       missed: percent(missed),
       'false alarm': percent(falseAlarm),
       confusion: percent(confusion),

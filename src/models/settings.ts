@@ -53,13 +53,13 @@ export const DEFAULT_CALIBRATION: Calibration = {
   halfKnownWhenPicked: 2.3,
   changeCost: 0.18,
   changeCostAfterPause: 0.03,
-  sameCluster: 0.965,
+  sameCluster: 0.95,
   sameSpeaker: 0.805,
   sameExpectedSpeaker: 0.81,
   newcomerMargin: 0.33,
   expectedNewcomerMargin: 0.04,
   plainlyAnother: 0.7,
-  recognised: 0.75,
+  recognised: 0.8,
   recognisedLead: 0.05,
 };
 
@@ -69,8 +69,9 @@ export const EARLIER_CALIBRATIONS: Record<string, Partial<Calibration>> = {
     halfAlone: 0,
     halfKnownWhenPicked: 2.8,
     sameExpectedSpeaker: 0.86,
+    recognised: 0.75,
   },
-  f13e64c60a651c7e684dd36fd3c01c699375ba62ddf51d4ef2326234c81a6338: { changeCost: 0.16, sameSpeaker: 0.775 },
+  f13e64c60a651c7e684dd36fd3c01c699375ba62ddf51d4ef2326234c81a6338: { changeCost: 0.16, sameSpeaker: 0.775, recognised: 0.75 },
 };
 
 /** The settings of the accurate preset's further stages. */
@@ -105,7 +106,7 @@ const PRETRAINED_SETTINGS = {
   /** So much overlap makes a second speaker, even of someone who is never heard alone. */
   unheardSeconds: 1,
   /** As `recognised`, for the large speaker model. */
-  recognisedByProbes: 0.65,
+  recognisedByProbes: 0.56,
 };
 
 /** The settings that follow from how people talk, and so hold for any weights. */
