@@ -59,7 +59,7 @@ export const DEFAULT_CALIBRATION: Calibration = {
   newcomerMargin: 0.33,
   expectedNewcomerMargin: 0.04,
   plainlyAnother: 0.7,
-  recognised: 0.8,
+  recognised: 0.78,
   recognisedLead: 0.05,
 };
 
@@ -71,7 +71,11 @@ export const EARLIER_CALIBRATIONS: Record<string, Partial<Calibration>> = {
     sameExpectedSpeaker: 0.86,
     recognised: 0.75,
   },
-  f13e64c60a651c7e684dd36fd3c01c699375ba62ddf51d4ef2326234c81a6338: { changeCost: 0.16, sameSpeaker: 0.775, recognised: 0.75 },
+  f13e64c60a651c7e684dd36fd3c01c699375ba62ddf51d4ef2326234c81a6338: {
+    changeCost: 0.16,
+    sameSpeaker: 0.775,
+    recognised: 0.75,
+  },
 };
 
 /** The settings of the accurate preset's further stages. */

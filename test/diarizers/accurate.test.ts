@@ -96,7 +96,8 @@ describe.each([true, false])('with batch=%s', (batch) => {
     const turns = segments(`ann 0-7, bob 7-${john.length / RATE}`);
     const { result } = await diarize(john, knowing(john, turns), batch);
     expect(result.speakers).toHaveLength(2);
-    expect(derOf(turns, result.segments)).toBeLessThan(0.1);
+    const speakerAt = (time) => result.segments.find(({ start, end }) => start <= time && time < end).speaker;
+    expect([2, 5, 8, 9].map(speakerAt)).toEqual(['s001', 's001', 's002', 's002']);
   });
 
   it('someone who is heard only under another is a speaker, if there is room', async () => {

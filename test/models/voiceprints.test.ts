@@ -40,7 +40,7 @@ test('a voiceprint names the weights that made it, and works with those alone', 
 });
 
 test('a voiceprint that names no weights is of the first built-in ones, or of the model that comes with it', () => {
-  const { direction, seconds } = enrolled();
+  const { direction, seconds } = enrolled(builtInModel('tuned-earlier'));
   const known = [{ name: 'John', voiceprint: { direction, seconds } }];
   const first = builtInModelFor(known);
   expect(embeddingIdOf(first)).toBe(FIRST_EMBEDDING);

@@ -1,7 +1,7 @@
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Rule } from './agglomeration.js';
 import { Assignment, type Stretch } from './assignment.js';
-import { Cluster, match, type Probe } from './cluster.js';
+import { Cluster, match, type Probe, SPENT_WEIGHT } from './cluster.js';
 import { latestSpeech, lesserHalf, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
 import type { Speech } from './voice-activity.js';
@@ -63,7 +63,10 @@ export class Clustering {
     const before = parts.map(({ first }) => assignment.subsegments[first].cluster);
     const candidate = this.#spare.clear();
     for (const { first } of parts) assignment.assign(first, [candidate]);
-    if (assignment.clusters.some((cluster) => match(cluster, candidate, settings) > settings.sameProbe)) {
+    const rivals = assignment.clusters.filter(
+      (cluster) => cluster === before[0] || cluster.probedWeight > SPENT_WEIGHT,
+    );
+    if (rivals.some((cluster) => match(cluster, candidate, settings) > settings.sameProbe)) {
       for (const [index, { first }] of parts.entries()) assignment.assign(first, [before[index]]);
       return;
     }
