@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ErrorCode } from '../errors.js';
 import { choiceField, integerField, numberField, textField } from './fields.js';
-import { fileOptionsSchema } from './options.js';
+import { fileOptionsSchema, LIVE_ONLY } from './options.js';
 import { urlField, urlsField } from './recording-url.js';
 import { resultSchema } from './result.js';
 
@@ -27,8 +27,11 @@ export const jobQuerySchema = z.strictObject({
   ...fileOptionsSchema.shape,
 });
 
+/** What the OpenAPI document lists. `jobQuerySchema` knows the live options too, so that their refusal can say why. */
+export const listedJobQuerySchema = jobQuerySchema.omit(LIVE_ONLY);
+
 /** The JSON that takes the place of an upload. */
-export const jobBodySchema = jobQuerySchema.extend({ url: urlsField });
+export const jobBodySchema = listedJobQuerySchema.extend({ url: urlsField });
 
 export const jobFilterSchema = z.strictObject({
   status: statusSchema.optional().describe('Only jobs in this state.'),

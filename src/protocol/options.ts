@@ -62,8 +62,10 @@ const tuned = {
     .describe("A server keeps each speaker's voiceprint with the result, to enrol from later."),
 };
 
-const LIVE_OPTIONS = ['latency', 'revise'] as const;
-type LiveOption = (typeof LIVE_OPTIONS)[number];
+/** A mask for zod's `omit`. */
+export const LIVE_ONLY = { latency: true, revise: true } as const;
+type LiveOption = keyof typeof LIVE_ONLY;
+const LIVE_OPTIONS = Object.keys(LIVE_ONLY);
 
 const openPaper = {
   tau: numberField(1, 1e6).default(135).describe('Relevance factor of MAP adaptation: lower adapts faster.'),

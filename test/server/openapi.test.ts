@@ -1,12 +1,11 @@
 import Fastify from 'fastify';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { streamQuerySchema } from '../../src/protocol/messages.js';
 import { addOpenApi } from '../../src/server/http/openapi.js';
 import { Components } from '../../src/server/openapi/components.js';
 import { jsonSchemaOf } from '../../src/server/openapi/json-schema.js';
-import { launchBrowser, openPage } from '../support/browser.js';
-import { needs } from '../support/needs.js';
+import { inChromium, openPage } from '../support/browser.js';
 import { samplePath } from '../support/sample.js';
 import { startService } from '../support/service.js';
 
@@ -104,12 +103,10 @@ test('an object that is not listed is named after its place, and stays inline if
   expect(pathsOf(components.refer(other, 'Word', 'Change'), isUnnamed)).toEqual(['']);
 });
 
-describe.runIf(needs('chromium'))('/docs', () => {
-  test('creates a job from a file, with nothing else filled in', async ({ onTestFinished }) => {
+inChromium('/docs', () => {
+  test('creates a job from a file, with nothing else filled in', async () => {
     const { url } = await startService();
-    const browser = await launchBrowser();
-    onTestFinished(() => browser.close());
-    const page = await openPage(browser, `${url}/docs`);
+    const page = await openPage(`${url}/docs`);
     await page.getByText('Diarize a recording', { exact: true }).click();
     await page.getByRole('button', { name: 'Try it out' }).click();
     await page.locator('input[type=file]').first().setInputFiles(samplePath);

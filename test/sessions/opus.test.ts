@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { launchBrowser, openPage } from '../support/browser.js';
+import { describe, expect, test } from 'vitest';
+import { inChromium, openPage } from '../support/browser.js';
 import { derOf } from '../support/diarize.js';
 import { ffmpeg } from '../support/ffmpeg.js';
 import { needs } from '../support/needs.js';
@@ -41,14 +41,13 @@ describe.runIf(needs('ffmpeg')).each(['webm', 'ogg'])('%s', (container) => {
   });
 });
 
-test.runIf(needs('chromium') && needs('ffmpeg'))("Chromium's own recorder streams through the client", async () => {
-  const { url, run } = await startService();
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
-  const page = await openPage(browser, `${url}/healthz`, { permissions: ['microphone'] });
-  const entryPoints = [fileURLToPath(new URL('../../src/client/index.ts', import.meta.url))];
-  const { outputFiles } = await build({ entryPoints, bundle: true, write: false, globalName: 'whospoke' });
-  const { result, flushedTo, recordings } = await page.evaluate(`(async () => {
+inChromium("Chromium's own recorder", () => {
+  test.runIf(needs('ffmpeg'))('streams through the client', async () => {
+    const { url, run } = await startService();
+    const page = await openPage(`${url}/healthz`, { permissions: ['microphone'] });
+    const entryPoints = [fileURLToPath(new URL('../../src/client/index.ts', import.meta.url))];
+    const { outputFiles } = await build({ entryPoints, bundle: true, write: false, globalName: 'whospoke' });
+    const { result, flushedTo, recordings } = await page.evaluate(`(async () => {
     ${outputFiles[0].text}
     const stream = await whospoke.connect(location.origin);
     const microphone = await navigator.mediaDevices.getUserMedia({ audio: true });
@@ -67,12 +66,13 @@ test.runIf(needs('chromium') && needs('ffmpeg'))("Chromium's own recorder stream
     }
     return { flushedTo: await stream.flush(), result: await stream.end(), recordings };
   })()`);
-  const files = recordings.map((bytes) => Buffer.from(bytes));
-  const seconds = files.reduce((sum, file) => sum + ffmpeg(['-i - -f u8 -ac 1 -ar 8000 -'], file).length / 8000, 0);
-  // On a busy machine the recorder may leave holes, which ffmpeg closes.
-  expect(result.duration).toBeGreaterThan(seconds - 0.01);
-  expect(flushedTo).toBeGreaterThan(result.duration - 0.1);
-  expect(result.segments).not.toEqual([]);
-  expect(result.warnings).toBeUndefined();
-  expect((await run(Buffer.concat(files), { messageBytes: 7 })).last).toMatchObject(result);
+    const files = recordings.map((bytes) => Buffer.from(bytes));
+    const seconds = files.reduce((sum, file) => sum + ffmpeg(['-i - -f u8 -ac 1 -ar 8000 -'], file).length / 8000, 0);
+    // On a busy machine the recorder may leave holes, which ffmpeg closes.
+    expect(result.duration).toBeGreaterThan(seconds - 0.01);
+    expect(flushedTo).toBeGreaterThan(result.duration - 0.1);
+    expect(result.segments).not.toEqual([]);
+    expect(result.warnings).toBeUndefined();
+    expect((await run(Buffer.concat(files), { messageBytes: 7 })).last).toMatchObject(result);
+  });
 });

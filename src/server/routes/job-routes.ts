@@ -10,8 +10,8 @@ import {
   jobBodySchema,
   jobFilterSchema,
   jobPageSchema,
-  jobQuerySchema,
   jobSchema,
+  listedJobQuerySchema,
   submissionSchema,
   UNFINISHED,
 } from '../../protocol/jobs.js';
@@ -55,7 +55,7 @@ export function addJobRoutes(app: App, services: Services): void {
         operationId: 'createJob',
         summary: 'Diarize a recording',
         tags,
-        querystring: jobQuerySchema,
+        querystring: listedJobQuerySchema,
         headers: uploadHeaders,
         response: { 200: jobSchema, 202: jobSchema },
       },
