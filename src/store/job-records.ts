@@ -182,7 +182,8 @@ export class JobRecords extends ExpiringRecords {
       // First, since whoever erases a known speaker also takes the turn on the files before the speaker's row.
       await releaseModel(db, row);
       if ('result' in outcome && outcome.result) {
-        const maker = { owner: row.owner, options: JSON.parse(row.options_json) };
+        const { attachment, ...options }: { attachment?: Attachment } = JSON.parse(row.options_json);
+        const maker = { owner: row.owner, options, given: attachment?.known.map(({ name }) => name) };
         const result_json = await admitNames(db, { kind: 'job', id }, maker, JSON.stringify(outcome.result));
         const voiceprints_json = packVoiceprints(outcome.voiceprints);
         await db.insertInto('results').values({ job_id: id, result_json, voiceprints_json }).execute();

@@ -42,12 +42,12 @@ export async function noteNames(db: Database, key: ResultKey, { owner, group }: 
 
 /**
  * Gives a diarizer's result or checkpoint as it may be stored, and notes its names. Someone may have been erased while
- * the diarizer ran, so it loses the names that the group no longer has.
+ * the diarizer ran, so it loses the names that the group no longer has, unless the request itself has `given` them.
  */
 export async function admitNames(
   db: Database,
   key: ResultKey,
-  { owner, options }: { owner: string; options: Record<string, unknown> },
+  { owner, options, given = [] }: { owner: string; options: Record<string, unknown>; given?: string[] },
   json: string,
 ): Promise<string> {
   const group = groupOf(options);
@@ -62,7 +62,7 @@ export async function admitNames(
     .where('name', 'in', names);
   // Whoever erases one of them waits for this transaction, and so finds its notes.
   const members = await (isPostgres(db) ? query.forKeyShare() : query).execute();
-  const allowed = [...members.map(({ name }) => name), ...[options.channel_names].flat()];
+  const allowed = [...members.map(({ name }) => name), ...[options.channel_names].flat(), ...given];
   const admitted = without(
     labels,
     names.filter((name) => !allowed.includes(name)),

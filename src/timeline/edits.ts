@@ -55,7 +55,10 @@ export function applyFurtherEdits<Result extends EditableResult>(
     ...(corrected.length > 0 && { corrected }),
   };
   const words = original.utterances?.flatMap(({ words }) => words);
-  return words ? { ...result, utterances: utterancesOf(words, result) } : result;
+  if (!words) return result;
+  // Someone who was merged across channels is on each of those, and must not take the words of another channel.
+  const placed = [...original.speakers, ...draft.created].map(({ id, channel }) => ({ id: heirOf(id, all), channel }));
+  return { ...result, utterances: utterancesOf(words, { ...result, speakers: placed }) };
 }
 
 /** The speaker who has taken an id's place through the merges among `edits`, which may be that speaker still. */
@@ -66,6 +69,8 @@ export function heirOf(id: string, edits: readonly Edit[]): string {
 /** The labels while they are being edited. */
 class Draft {
   readonly speakers: Map<string, Speaker>;
+  /** The speakers that edits have added, as they were at first. */
+  readonly created: Speaker[] = [];
   readonly timeline = new Timeline();
   /** The stretches that were assigned, as one track. */
   readonly corrected = new Timeline();
@@ -124,7 +129,9 @@ class Draft {
       throw new WhospokeError('limit_reached', `Edits may add ${MAX_ADDED_SPEAKERS} speakers. Merge some first.`);
     const id = `s${String(++this.#lastNumber).padStart(3, '0')}`;
     const [channel, ...others] = new Set(givers.map(({ channel }) => channel));
-    this.speakers.set(id, { id, ...(channel !== undefined && others.length === 0 && { channel }) });
+    const speaker = { id, ...(channel !== undefined && others.length === 0 && { channel }) };
+    this.speakers.set(id, speaker);
+    this.created.push(speaker);
     return id;
   }
 

@@ -41,7 +41,7 @@ test("the SDK gets diarized_json in OpenAI's shape, and nothing is kept", async 
   expect(await kept()).toEqual([]);
 });
 
-test('references name their speakers, and reach no log', async () => {
+test.each([undefined, 'team'])('references name their speakers, and reach no log (group: %s)', async (group) => {
   const { create, kept, logs } = await start();
   const [turns] = parseRttm(readFileSync(samplePath.replace(/wav$/, 'rttm'), 'utf8'), 'sample').values();
   const { start: from, end } = turns.find(({ speaker, start, end }) => speaker !== turns[0].speaker && end - start > 3);
@@ -50,6 +50,7 @@ test('references name their speakers, and reach no log', async () => {
     {
       response_format: 'diarized_json',
       chunking_strategy: { type: 'server_vad', threshold: 0.5 },
+      group,
       known_speaker_names: ['A'],
       known_speaker_references: [dataUrl(riff([formatChunk(), chunk('data', pcm)]))],
     },

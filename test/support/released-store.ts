@@ -22,9 +22,14 @@ export function releasedStore(sql = ''): string {
     [`audio/${released.queued}`]: clip(20, 10),
     [`audio/${released.withDeletedModel}`]: clip(1),
   });
+  return loadStore(folder, 'store-0.1.0.sql', sql);
+}
+
+/** Makes the database of a data folder from a dump in test/store, followed by `sql`. */
+export function loadStore(folder: string, dump: string, sql: string): string {
   // In a process of its own, since libsql keeps a file open for as long as its thread lives.
   const load = `new (require('libsql'))(process.argv[1]).exec('pragma foreign_keys = off;' + fs.readFileSync(0))`;
-  const input = readFileSync(new URL('../store/store-0.1.0.sql', import.meta.url), 'utf8') + sql;
+  const input = readFileSync(new URL(`../store/${dump}`, import.meta.url), 'utf8') + sql;
   execFileSync(process.execPath, ['-e', load, join(folder, 'whospoke.db')], { input });
   return folder;
 }

@@ -105,6 +105,25 @@ test('the words of an assigned stretch change speaker, even within a clause or a
   }
 });
 
+test("merging two participants' channels leaves a third one's words alone", () => {
+  const rows = [
+    ['s001', 0, 10],
+    ['s003', 4.2, 4.5],
+    ['s002', 12, 15],
+  ];
+  const result = resultOf(
+    rows,
+    [0, 1, 2].map((channel) => ({ id: `s00${channel + 1}`, channel })),
+  );
+  const words = [
+    { word: 'Hello.', start: 1, end: 1.5, channel: 0 },
+    { word: 'Right.', start: 4, end: 4.5, channel: 2 },
+    { word: 'Back.', start: 13, end: 13.5, channel: 1 },
+  ];
+  const edited = applyEdits({ ...result, utterances: utterancesOf(words, result) }, [merge('s002', 's001')]);
+  expect(edited.utterances.map(({ speaker }) => speaker)).toEqual(['s001', 's003', 's001']);
+});
+
 test('a voice follows its speech only while that stays together', () => {
   const sources = (speaker, ...edits) => sourcesOf(speaker, talk, edits, applyEdits(talk, edits));
   expect(sources('s001', merge('s003', 's002'), merge('s002', 's001'))).toEqual(['s001', 's002', 's003']);

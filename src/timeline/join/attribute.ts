@@ -76,15 +76,17 @@ export function attributeWords(
   return speakers;
 }
 
-/** The speech that may have been heard on a channel. */
+/** The speech that may have been heard on a channel. A speaker who is on several may be listed once for each. */
 function timelineOf({ segments, speakers = [] }: ResultLike, channel: number | undefined): Timeline {
-  const elsewhere = speakers.filter((speaker) => channel !== undefined && (speaker.channel ?? channel) !== channel);
-  const ids = new Set(elsewhere.map(({ id }) => id));
+  const elsewhere = new Set(speakers.map(({ id }) => id));
+  for (const speaker of speakers) {
+    if (channel === undefined || (speaker.channel ?? channel) === channel) elsewhere.delete(speaker.id);
+  }
   const timeline = new Timeline();
   timeline.replace(
     0,
     Infinity,
-    segments.filter(({ speaker }) => !ids.has(speaker)),
+    segments.filter(({ speaker }) => !elsewhere.has(speaker)),
   );
   return timeline;
 }
