@@ -61,7 +61,9 @@ export async function audioFiles(dataDir: string): Promise<string[]> {
   if (!inCluster) return readdirSync(join(dataDir, 'audio'));
   // An upload that is under way has only its receipt.
   const objects = (await bareBucket().listObjects('/', `${nameOf(dataDir)}/`)) ?? [];
-  return [...new Set(objects.map(({ Key }) => basename(Key)).filter(isAudioId))];
+  // The listing also reaches into the folders of other clusters.
+  const own = objects.filter(({ Key }) => /^\w+\/(whospoke-receipts\/[^/]+\/)?[^/]+$/.test(Key));
+  return [...new Set(own.map(({ Key }) => basename(Key)).filter(isAudioId))];
 }
 
 /** Whether any file of a data folder holds these bytes or, in a cluster, any row. */
