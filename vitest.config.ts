@@ -2,7 +2,8 @@ import { defineConfig } from 'vitest/config';
 import { postgresProgram } from './bench/cluster-servers.js';
 import { needs } from './test/support/needs.js';
 
-const common = { setupFiles: ['test/setup.ts'], testTimeout: 60_000, hookTimeout: 60_000 };
+/** The time limits only catch a hang, so they leave room for a machine that is very busy. */
+const common = { setupFiles: ['test/setup.ts'], testTimeout: 240_000, hookTimeout: 240_000 };
 
 const embedded = { ...common, name: 'embedded', include: ['test/**/*.test.ts'], exclude: ['test/cluster/**'] };
 

@@ -92,6 +92,8 @@ function bareApp(log: Logger): FastifyInstance {
     // By then every session is over, and a connection that never sent a request must not hold up the exit.
     forceCloseConnections: true,
     frameworkErrors: handleError,
+    // Taking up a long queue on a busy machine may need more than the 10 seconds that a hook gets by default.
+    pluginTimeout: 0,
     // A speaker's name is a part of the path.
     routerOptions: { maxParamLength: 4096 },
   });

@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
-import { on, once } from 'node:events';
-import { createInterface } from 'node:readline';
+import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../support/back-end.js';
-import { cliPath, runCli } from '../support/cli.js';
+import { cliPath, listeningUrl, runCli } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 import { openSocket, samplePcm, startService } from '../support/service.js';
 
@@ -14,8 +13,7 @@ async function serve(args, env) {
     env: { ...process.env, ...env },
   });
   onTestFinished(() => child.kill('SIGKILL'));
-  const [line] = (await on(createInterface(child.stdout), 'line').next()).value;
-  return { child, url: /http.*/.exec(JSON.parse(line).msg)[0] };
+  return { child, url: await listeningUrl(child) };
 }
 
 test('listens on loopback, and on SIGTERM gives its clients a grace period and their results, and exits cleanly', async () => {

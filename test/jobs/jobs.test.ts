@@ -86,10 +86,8 @@ describe.runIf(process.platform === 'linux')('a running job', () => {
 
 test('a long job shows its progress', async () => {
   const call = caller((await startService()).url);
-  const { id } = (await call('POST /jobs', clip(20, 200))).body;
-  await expect.poll(async () => (await call(`GET /jobs/${id}`)).body.progress, { timeout: 50_000 }).toBeGreaterThan(0);
-  expect((await call(`GET /jobs/${id}`)).body).toMatchObject({
-    status: 'running',
-    progress: expect.toSatisfy((share) => share < 1),
-  });
+  const { id } = (await call('POST /jobs', clip(20, 80))).body;
+  let job = { progress: 0 };
+  while (job.progress === 0) job = (await call(`GET /jobs/${id}?wait=0.1`)).body;
+  expect(job).toMatchObject({ status: 'running', progress: expect.toSatisfy((share) => share < 1) });
 });

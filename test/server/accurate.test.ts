@@ -3,13 +3,12 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { family } from '../../bench/processes.js';
 import { catchUp, createDiarizer, diarizeFile, loadNetworks, voiceprintOfFile } from '../../src/index.js';
 import { obtainModels } from '../../src/pretrained/model-files.js';
 import { inCluster } from '../support/back-end.js';
-import { cliPath, runCli } from '../support/cli.js';
+import { cliPath, listeningUrl, runCli } from '../support/cli.js';
 import { caller, clip } from '../support/jobs.js';
 import { modelDir, pretrainedSettings } from '../support/pretrained.js';
 import { ended } from '../support/processes.js';
@@ -205,12 +204,7 @@ describe.runIf(modelDir)('with the networks', () => {
       ];
       const server = spawn(process.execPath, [cliPath, 'serve', '--preset', 'accurate', ...flags]);
       onTestFinished(() => void server.kill('SIGKILL'));
-      const lines = createInterface(server.stdout);
-      const call = caller(
-        await new Promise((found) =>
-          lines.on('line', (line) => /http[^"]+/.test(line) && found(/http[^"]+/.exec(line)[0])),
-        ),
-      );
+      const call = caller(await listeningUrl(server));
       const ofSessions = family(server.pid);
       expect(ofSessions).toHaveLength(2);
       async function startJob() {

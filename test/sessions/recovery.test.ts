@@ -1,13 +1,12 @@
 import { spawn } from 'node:child_process';
-import { on, once } from 'node:events';
+import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { asFlags } from '../../bench/server.js';
 import { Timeline } from '../../src/timeline/timeline.js';
-import { backEnd, inCluster, openStore } from '../support/back-end.js';
-import { cliPath } from '../support/cli.js';
+import { backEnd, inCluster, isStored, openStore } from '../support/back-end.js';
+import { cliPath, listeningUrl } from '../support/cli.js';
 import { caller } from '../support/jobs.js';
 import { openSocket, samplePcm, startService, startWorker } from '../support/service.js';
 
@@ -23,8 +22,7 @@ async function startCall() {
   const settings = { ...(await backEnd()), workers: 1, worker_timeout: 1, webhook_allowed_addresses: '127.0.0.1' };
   const child = spawn(process.execPath, [cliPath, 'serve', ...asFlags({ ...settings, port: 0, node_name: 'a' })]);
   onTestFinished(() => child.kill('SIGKILL'));
-  const [line] = (await on(createInterface(child.stdout), 'line').next()).value;
-  const url = /http.*/.exec(JSON.parse(line).msg)[0];
+  const url = await listeningUrl(child);
   const client = await openSocket(
     `${url}/stream?external_id=c&webhook_url=http://127.0.0.1:${receiver.address().port}`,
   );
@@ -33,8 +31,11 @@ async function startCall() {
     client.send(samplePcm(from + 15).subarray(32000 * from));
     client.send({ type: 'snapshot' });
     await client.next('result');
-    // The server takes a checkpoint about twice a second here.
-    await new Promise((resolve) => setTimeout(resolve, from ? 4000 : 1000));
+    const labelledTo = Math.max(...client.messages.map(({ to = 0 }) => to));
+    await vi.waitUntil(() => isStored(settings.data_dir, `"to":${labelledTo},"segments"`), {
+      ...patiently,
+      interval: 500,
+    });
   }
   return { settings, child, client, id, hooks };
 }

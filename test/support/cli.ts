@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 export const cliPath = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
@@ -16,4 +17,16 @@ export function runCli(
     // A command that refuses its arguments exits without reading its input.
     child.stdin?.on('error', () => {}).end(input);
   });
+}
+
+/** The address that a server's process logs once it listens, whatever it has logged before. */
+export function listeningUrl({ stdout }): Promise<string> {
+  return new Promise((resolve, reject) =>
+    createInterface(stdout)
+      .on('line', (line) => {
+        const url = /listening at (http:[^"]+)/.exec(line)?.[1];
+        if (url) resolve(url);
+      })
+      .on('close', () => reject(new Error('The server ended before it listened.'))),
+  );
 }
