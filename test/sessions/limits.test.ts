@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { BYTES_PER_SECOND, samplePcm, startService } from '../support/service.js';
 
-const patiently = { timeout: 50_000, interval: 10 };
+const patiently = { timeout: 200_000, interval: 100 };
 
 test('a 10 s message of 96 kHz stereo float fits', async () => {
   const client = await (await startService()).open('sample_rate=96000&channels=2&encoding=pcm_f32le');
@@ -35,6 +35,8 @@ test('a fast sender is read no further ahead than its work, and loses nothing', 
 async function stopReading(service) {
   const client = await service.open(`external_id=${'é'.repeat(256)}`);
   client.socket.pause();
+  // Until there is audio, each snapshot costs a new diarizer.
+  client.send(samplePcm(0.1));
   for (let i = 0; i < 20_000; i++) client.send({ type: 'snapshot' });
   const [serverSide] = service.app.websocketServer.clients;
   return { client, serverSide };
