@@ -5,7 +5,7 @@ info:
     server fills in the defaults of the method that `mode` and `preset` select,
     and refuses an option of another method. `GET /defaults` gives the defaults
     that the server's operator chose."
-  version: 0.1.0
+  version: 0.2.0
   license:
     name: MIT
     identifier: MIT
@@ -1306,8 +1306,8 @@ components:
           maxLength: 2048
           format: uri
         mode:
-          description: "open: any number of speakers. telephone: a two-party call. The
-            default is `open`."
+          description: "open: any number of speakers. telephone: a call, in which two are
+            expected. The default is `open`."
           type: string
           enum:
             - open
@@ -1321,8 +1321,8 @@ components:
             - accurate
             - paper
         split_channels:
-          description: true diarizes each channel alone; false makes one signal of them.
-            The default is `false`.
+          description: Diarizes each channel alone, instead of mixing them. The default is
+            `false`.
           type: boolean
         channel_names:
           description: A name for each channel, such as customer,agent, which its speakers
@@ -1360,11 +1360,12 @@ components:
           minimum: 1
           maximum: 100
         overlap:
-          description: false gives one speaker at a time. The default is `true`.
+          description: With false, only one speaker is reported at a time. The default is
+            `true`.
           type: boolean
         gender:
-          description: Adds to each speaker an estimate from the voice. The default is
-            `false`.
+          description: Adds male or female to each speaker, as an estimate from the voice.
+            The default is `false`.
           type: boolean
         group:
           description: Names the speakers who are enrolled in this group.
@@ -1376,22 +1377,24 @@ components:
             from later.
           type: boolean
         tau:
-          description: "Relevance factor of MAP adaptation: lower adapts faster. The
-            default is `135`."
+          description: The relevance factor of the open-set paper. A lower one adapts
+            faster. The default is `135`.
           type: number
           minimum: 1
           maximum: 1000000
         max_segment:
-          description: Longest segment that gets one label, in seconds. The default is `2`.
+          description: The longest segment of the open-set paper, in seconds. The default
+            is `2`.
           type: number
           minimum: 0.5
           maximum: 10
         new_speakers:
-          description: false labels only male and female. The default is `true`.
+          description: For the open-set paper. With false, the only labels are male and
+            female. The default is `true`.
           type: boolean
         its_seconds:
-          description: Seconds at the start of the call to train on, or all. The default
-            is `120`.
+          description: Seconds at the start of the call that the telephone paper trains
+            on, or all. The default is `120`.
           anyOf:
             - type: number
               minimum: 5
@@ -1400,16 +1403,17 @@ components:
               enum:
                 - all
         min_duration:
-          description: Shortest turn or pause, in seconds. The default is `0.5`.
+          description: The shortest turn or pause of the telephone paper, in seconds. The
+            default is `0.5`.
           type: number
           minimum: 0.01
           maximum: 2
         deltas:
-          description: Adds the slopes of the cepstra to the features. The default is
-            `false`.
+          description: Adds the slopes of the cepstra to the features of the telephone
+            paper. The default is `false`.
           type: boolean
         seed:
-          description: Seeds the random choices of training. The default is `0`.
+          description: Seeds the random choices of the telephone paper. The default is `0`.
           type: integer
           minimum: 0
           maximum: 2147483647
@@ -1626,8 +1630,8 @@ paths:
           in: query
           name: mode
           required: false
-          description: "open: any number of speakers. telephone: a two-party call. The
-            default is `open`."
+          description: "open: any number of speakers. telephone: a call, in which two are
+            expected. The default is `open`."
         - schema:
             type: string
             enum:
@@ -1644,8 +1648,8 @@ paths:
           in: query
           name: split_channels
           required: false
-          description: true diarizes each channel alone; false makes one signal of them.
-            The default is `false`.
+          description: Diarizes each channel alone, instead of mixing them. The default is
+            `false`.
         - schema:
             minItems: 1
             maxItems: 16
@@ -1713,21 +1717,22 @@ paths:
           in: query
           name: revise
           required: false
-          description: false never changes a live label once it is sent. The default is
-            `true`.
+          description: With false, a live label is never changed once it is sent. The
+            default is `true`.
         - schema:
             type: boolean
           in: query
           name: overlap
           required: false
-          description: false gives one speaker at a time. The default is `true`.
+          description: With false, only one speaker is reported at a time. The default is
+            `true`.
         - schema:
             type: boolean
           in: query
           name: gender
           required: false
-          description: Adds to each speaker an estimate from the voice. The default is
-            `false`.
+          description: Adds male or female to each speaker, as an estimate from the voice.
+            The default is `false`.
         - schema:
             type: string
             minLength: 1
@@ -1750,8 +1755,8 @@ paths:
           in: query
           name: tau
           required: false
-          description: "Relevance factor of MAP adaptation: lower adapts faster. The
-            default is `135`."
+          description: The relevance factor of the open-set paper. A lower one adapts
+            faster. The default is `135`.
         - schema:
             type: number
             minimum: 0.5
@@ -1759,20 +1764,22 @@ paths:
           in: query
           name: max_segment
           required: false
-          description: Longest segment that gets one label, in seconds. The default is `2`.
+          description: The longest segment of the open-set paper, in seconds. The default
+            is `2`.
         - schema:
             type: boolean
           in: query
           name: new_speakers
           required: false
-          description: false labels only male and female. The default is `true`.
+          description: For the open-set paper. With false, the only labels are male and
+            female. The default is `true`.
         - schema:
             type: string
           in: query
           name: its_seconds
           required: false
-          description: Seconds at the start of the call to train on, or all. The default
-            is `120`.
+          description: Seconds at the start of the call that the telephone paper trains
+            on, or all. The default is `120`.
         - schema:
             type: number
             minimum: 0.01
@@ -1780,14 +1787,15 @@ paths:
           in: query
           name: min_duration
           required: false
-          description: Shortest turn or pause, in seconds. The default is `0.5`.
+          description: The shortest turn or pause of the telephone paper, in seconds. The
+            default is `0.5`.
         - schema:
             type: boolean
           in: query
           name: deltas
           required: false
-          description: Adds the slopes of the cepstra to the features. The default is
-            `false`.
+          description: Adds the slopes of the cepstra to the features of the telephone
+            paper. The default is `false`.
         - schema:
             type: integer
             minimum: 0
@@ -1795,7 +1803,7 @@ paths:
           in: query
           name: seed
           required: false
-          description: Seeds the random choices of training. The default is `0`.
+          description: Seeds the random choices of the telephone paper. The default is `0`.
         - schema:
             type: string
             maxLength: 2048
@@ -1886,8 +1894,8 @@ paths:
           in: query
           name: mode
           required: false
-          description: "open: any number of speakers. telephone: a two-party call. The
-            default is `open`."
+          description: "open: any number of speakers. telephone: a call, in which two are
+            expected. The default is `open`."
         - schema:
             type: string
             enum:
@@ -1904,8 +1912,8 @@ paths:
           in: query
           name: split_channels
           required: false
-          description: true diarizes each channel alone; false makes one signal of them.
-            The default is `false`.
+          description: Diarizes each channel alone, instead of mixing them. The default is
+            `false`.
         - schema:
             minItems: 1
             maxItems: 16
@@ -1964,14 +1972,15 @@ paths:
           in: query
           name: overlap
           required: false
-          description: false gives one speaker at a time. The default is `true`.
+          description: With false, only one speaker is reported at a time. The default is
+            `true`.
         - schema:
             type: boolean
           in: query
           name: gender
           required: false
-          description: Adds to each speaker an estimate from the voice. The default is
-            `false`.
+          description: Adds male or female to each speaker, as an estimate from the voice.
+            The default is `false`.
         - schema:
             type: string
             minLength: 1
@@ -1994,8 +2003,8 @@ paths:
           in: query
           name: tau
           required: false
-          description: "Relevance factor of MAP adaptation: lower adapts faster. The
-            default is `135`."
+          description: The relevance factor of the open-set paper. A lower one adapts
+            faster. The default is `135`.
         - schema:
             type: number
             minimum: 0.5
@@ -2003,20 +2012,22 @@ paths:
           in: query
           name: max_segment
           required: false
-          description: Longest segment that gets one label, in seconds. The default is `2`.
+          description: The longest segment of the open-set paper, in seconds. The default
+            is `2`.
         - schema:
             type: boolean
           in: query
           name: new_speakers
           required: false
-          description: false labels only male and female. The default is `true`.
+          description: For the open-set paper. With false, the only labels are male and
+            female. The default is `true`.
         - schema:
             type: string
           in: query
           name: its_seconds
           required: false
-          description: Seconds at the start of the call to train on, or all. The default
-            is `120`.
+          description: Seconds at the start of the call that the telephone paper trains
+            on, or all. The default is `120`.
         - schema:
             type: number
             minimum: 0.01
@@ -2024,14 +2035,15 @@ paths:
           in: query
           name: min_duration
           required: false
-          description: Shortest turn or pause, in seconds. The default is `0.5`.
+          description: The shortest turn or pause of the telephone paper, in seconds. The
+            default is `0.5`.
         - schema:
             type: boolean
           in: query
           name: deltas
           required: false
-          description: Adds the slopes of the cepstra to the features. The default is
-            `false`.
+          description: Adds the slopes of the cepstra to the features of the telephone
+            paper. The default is `false`.
         - schema:
             type: integer
             minimum: 0
@@ -2039,7 +2051,7 @@ paths:
           in: query
           name: seed
           required: false
-          description: Seeds the random choices of training. The default is `0`.
+          description: Seeds the random choices of the telephone paper. The default is `0`.
         - schema:
             type: boolean
           in: query

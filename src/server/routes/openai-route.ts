@@ -61,7 +61,7 @@ export function addOpenAiRoute(app: App, services: Services): void {
       if (request.headers['user-agent']?.startsWith('whospoke/')) {
         throw new WhospokeError(
           'invalid_request',
-          'This whospoke server has no speech recogniser. Start it with WHOSPOKE_ASR_URL set.',
+          'WHOSPOKE_ASR_URL names a whospoke server. It must name a speech recogniser.',
         );
       }
       const { owner, grant } = request;
