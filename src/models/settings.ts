@@ -32,11 +32,6 @@ export const calibrationSchema = z.object({
   /** A newcomer must be less similar by this many times the error to expect of so little speech. */
   newcomerMargin: similarity,
   expectedNewcomerMargin: similarity,
-  /** The power of a second's embedding about its person's mean, to assume until a recording shows its own. */
-  usualSpread: amount,
-  /** Two clusters that lie more deviations apart than this are the less similar, by so much times the ratio's logarithm. */
-  evenSeparation: amount.min(0.1),
-  separationSay: amount,
   /** An expected speaker who is less similar than this stays one, however little they have said. */
   plainlyAnother: similarity,
   /** The cosine that puts a name to a speaker, and by how much it must beat the next. A wrong name is worse than none. */
@@ -51,34 +46,31 @@ export const DEFAULT_CALIBRATION: Calibration = {
   speechOnset: 1.5,
   speechOffset: -1.5,
   surelySilent: -2.5,
-  clearSpeech: 2.7,
+  clearSpeech: 2.9,
   halfAlone: 0.7,
   overlapOnset: -0.5,
-  halfKnown: 1.5,
-  halfKnownWhenPicked: 2,
-  changeCost: 0.15,
-  changeCostAfterPause: 0.08,
-  sameCluster: 0.9,
-  sameSpeaker: 0.74,
-  sameExpectedSpeaker: 0.82,
-  newcomerMargin: 0.27,
+  halfKnown: 1.6,
+  halfKnownWhenPicked: 2.3,
+  changeCost: 0.18,
+  changeCostAfterPause: 0.03,
+  sameCluster: 0.965,
+  sameSpeaker: 0.805,
+  sameExpectedSpeaker: 0.81,
+  newcomerMargin: 0.33,
   expectedNewcomerMargin: 0.04,
-  usualSpread: 0.5,
-  evenSeparation: 5.5,
-  separationSay: 0.18,
   plainlyAnother: 0.7,
   recognised: 0.75,
   recognisedLead: 0.05,
 };
 
-/** What suits the built-in model of 0.1.0, which stored groups still use, by the SHA-256 of its file. */
+/** What suits the earlier built-in models, which stored groups and voiceprints still use, by the SHA-256 of each file. */
 export const EARLIER_CALIBRATIONS: Record<string, Partial<Calibration>> = {
   c4fc93f6e491b9e1a4ffea3a5714632620f5e5b4f8d5d202e70804cb29c31d10: {
     halfAlone: 0,
-    halfKnownWhenPicked: 2.5,
-    sameSpeaker: 0.76,
-    sameExpectedSpeaker: 0.87,
+    halfKnownWhenPicked: 2.8,
+    sameExpectedSpeaker: 0.86,
   },
+  f13e64c60a651c7e684dd36fd3c01c699375ba62ddf51d4ef2326234c81a6338: { changeCost: 0.16, sameSpeaker: 0.775 },
 };
 
 /** The settings of the accurate preset's further stages. */
@@ -99,15 +91,14 @@ const PRETRAINED_SETTINGS = {
   /** A cluster is probed for this many times the square root of its weight. */
   probeBudget: 2.2,
   /** As `halfKnown`, for the large speaker model. */
-  probeHalfKnown: 1.2,
-  /** That model's share in the similarity of two clusters, and what brings its cosines to the scale of ours. */
+  probeHalfKnown: 0.8,
+  /** That model's share in the similarity of two clusters. */
   probeShare: 0.8,
-  probeBias: -0.05,
   /** What a probe counts for in decoding, beside our own embedding, and the cosine at which it fits a cluster fully. */
   probeSay: 1.5,
   probeFits: 0.9,
   /** A probe that is less similar than this to every cluster starts a new one. */
-  sameProbe: 0.7,
+  sameProbe: 0.76,
   /** What a second of the segmentation's votes counts for in resegmentation, and the least that names a second speaker. */
   voteSay: 0.4,
   leastVote: 0.25,
@@ -123,12 +114,6 @@ export const GENERAL_SETTINGS = {
   subsegmentRows: 6,
   /** Log odds of overlap to assume until they are known. */
   unknownOverlap: -1,
-  /** The noise floor is the lowest level lately heard. Speech within so many decibels of it is faint. */
-  floorRiseDecibelsPerSecond: 2,
-  faintDecibels: 20,
-  /** Faint speech is murmur if it, and all speech before it, is this far under what follows within so many seconds. */
-  murmurDecibels: 28,
-  murmurSeconds: 15,
   /** A pause this long makes a change of cluster as cheap as it gets. */
   fullPauseSeconds: 0.3,
   /** The weight that seeds a cluster, and the least that one can start with. */
@@ -145,14 +130,18 @@ export const GENERAL_SETTINGS = {
   reviewSubsegments: 250,
   /** Every so many reviews, the cluster that spoke last is also tried as two. */
   reviewsPerHalving: 2,
+  /** Whitening adds this much even spread to the recording's own, which keeps it mild. */
+  evenSpread: 1.2,
   /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */
   surestWeight: 150,
   /** Where a call has its expected parties, a further one must be less similar by this much more. */
-  extraParty: 0.08,
+  extraParty: 0.1,
+  /** A further party needs this weight, too. */
+  leastExtraPartyWeight: 4,
   /** The similarity by which live grouping favours the present speakers. */
   steadiness: 0.02,
   /** Less weight makes no unexpected speaker, since it may be a cough or one odd word. */
-  leastSpeakerWeight: 1.5,
+  leastSpeakerWeight: 1.2,
   /** One person's shorter pauses are part of their segment. */
   bridgedSeconds: 0.6,
   /** A lighter sound is no segment, unless it is clear speech for this share of its length. */

@@ -2,6 +2,7 @@ import { type Matrix, matrixOf, multiply, transposed } from '../../kernels/matri
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
 import { type Cluster, type Pool, SPENT_WEIGHT, similarityOf } from './cluster.js';
+import type { Whitening } from './whitening.js';
 
 /** Two groups of clusters, as a rule sees them. */
 export interface Pair {
@@ -20,29 +21,20 @@ class Products {
   readonly #values: Float32Array;
   readonly #size: number;
 
-  constructor(sums: Matrix, metric?: Matrix) {
+  constructor(sums: Matrix) {
     this.#size = sums.rows;
-    this.#values = multiply(metric ? matrixOf(multiply(sums, metric), sums.columns) : sums, transposed(sums));
+    this.#values = multiply(sums, transposed(sums));
   }
 
   cosine(a: number, b: number): number {
-    return this.#at(a, b) / Math.sqrt(Math.abs(this.#at(a, a) * this.#at(b, b)) + 1e-12);
-  }
-
-  /** The squared distance between two means. */
-  distance(a: number, weightA: number, b: number, weightB: number): number {
-    const across = (2 * this.#at(a, b)) / (weightA * weightB);
-    return Math.max(1e-6, this.#at(a, a) / weightA ** 2 + this.#at(b, b) / weightB ** 2 - across);
+    const [values, size] = [this.#values, this.#size];
+    return values[a * size + b] / Math.sqrt(Math.abs(values[a * size + a] * values[b * size + b]) + 1e-12);
   }
 
   join(from: number, into: number): void {
     const [values, size] = [this.#values, this.#size];
     for (let other = 0; other < size; other++) values[into * size + other] += values[from * size + other];
     for (let other = 0; other < size; other++) values[other * size + into] += values[other * size + from];
-  }
-
-  #at(a: number, b: number): number {
-    return this.#values[a * this.#size + b];
   }
 }
 
@@ -55,20 +47,19 @@ function sumsOf(pools: (Pool | undefined)[]): Matrix {
 
 /**
  * Agglomerative clustering. It joins the best pair by the first of `rules` that passes any, until none does, and returns
- * the groups in the order of their first clusters. With `spread`, the covariance of one person's speech in this recording,
- * a pair is the less similar the more of those deviations lie between the two.
+ * the groups in the order of their first clusters.
  */
 export function agglomerate(
   clusters: readonly Cluster[],
   rules: readonly Rule[],
   settings: Settings,
-  spread?: Matrix,
+  whitening?: Whitening,
 ): Cluster[][] {
   if (clusters.length === 1) return [[clusters[0]]];
   return withTemporaries(() => {
     const sums = sumsOf([...clusters]);
-    const [own, probed] = [sums, sumsOf(clusters.map((cluster) => cluster.probed))].map((rows) => new Products(rows));
-    const scattered = spread && new Products(sums, spread);
+    const own = new Products(whitening?.apply(sums) ?? sums);
+    const probed = new Products(sumsOf(clusters.map((cluster) => cluster.probed)));
     const groups = clusters.map((cluster, index) => ({
       index,
       members: [cluster],
@@ -80,21 +71,9 @@ export function agglomerate(
     }));
     type Group = (typeof groups)[number];
     const compare = (a: Group, b: Group): void => {
-      let penalty = 0;
-      if (scattered) {
-        const [distance, along] = [own, scattered].map((each) => each.distance(a.index, a.weight, b.index, b.weight));
-        penalty = settings.separationSay * Math.log(distance / Math.sqrt(along) / settings.evenSeparation);
-      }
       const [earlier, later] = a.index < b.index ? [a, b] : [b, a];
       later.pairs[earlier.index] = {
-        similarity: similarityOf(
-          a,
-          b,
-          own.cosine(a.index, b.index),
-          probed.cosine(a.index, b.index),
-          settings,
-          penalty,
-        ),
+        similarity: similarityOf(a, b, own.cosine(a.index, b.index), probed.cosine(a.index, b.index), settings),
         lighter: Math.min(a.weight, b.weight),
         heavier: Math.max(a.weight, b.weight),
         leaders: [earlier.leader, later.leader],
@@ -119,7 +98,7 @@ export function agglomerate(
     for (const [index, group] of groups.entries()) for (const other of groups.slice(0, index)) compare(group, other);
     for (let chosen = choose(); chosen; chosen = choose()) {
       const [into, from] = chosen;
-      for (const products of [own, probed, scattered]) products?.join(from.index, into.index);
+      for (const products of [own, probed]) products.join(from.index, into.index);
       into.members.push(...from.members);
       into.weight += from.weight;
       into.probedWeight += from.probedWeight;

@@ -3,7 +3,7 @@ import { Backlog } from '../../audio/backlog.js';
 import { dot, matrixOf, multiply, transposed } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
-import { Cluster, centroidsOf, type Probe, SPENT_WEIGHT, shortfall } from './cluster.js';
+import { Cluster, centroidsOf, type Pool, type Probe, SPENT_WEIGHT, shortfall } from './cluster.js';
 import type { Speech, Subsegment } from './voice-activity.js';
 
 /** Subsegments from `first` up to `end`. */
@@ -38,12 +38,12 @@ export class Assignment {
     this.#embeddings.truncate(kept * this.width);
     this.#embeddings.append(embeddings);
     let next = 0;
-    for (const { start, end, weight, overlap, loudest, faint } of subsegments) {
+    for (const { start, end, weight, overlap } of subsegments) {
       const middle = (start + end) / 2;
       while (dropped[next]?.end <= middle) next++;
       const before = dropped.at(next);
       const probe = before && before.start <= middle ? before.probe : undefined;
-      this.subsegments.push({ start, end, weight, overlap, loudest, faint, cluster: before?.cluster ?? last, probe });
+      this.subsegments.push({ start, end, weight, overlap, cluster: before?.cluster ?? last, probe });
       this.#count(this.subsegments.length - 1, 1);
     }
     this.#provisional = subsegments.length - firstProvisional;
@@ -84,25 +84,8 @@ export class Assignment {
     this.#embeddings.take(length * this.width);
   }
 
-  /**
-   * Takes all weight from the subsegments that have proved to be talk in the background. The voice activity network
-   * passes over such talk too, but only once it has heard someone speak up close.
-   */
-  discountMurmur({ first, end }: Stretch): void {
-    const embeddings = this.#embeddings.values;
-    const { subsegments, width, settings } = this;
-    for (let index = first, later = first; index < end; index++) {
-      const one = subsegments[index];
-      while (later + 1 < end && subsegments[later + 1].start < one.end + settings.murmurSeconds) later++;
-      if (!one.faint || one.loudest > subsegments[later].loudest - settings.murmurDecibels) continue;
-      this.#count(index, -1);
-      embeddings.fill(0, index * width, (index + 1) * width);
-      one.weight = 0;
-    }
-  }
-
   /** Makes `cluster`, which no subsegment belongs to, the sum of a stretch. */
-  sumInto(cluster: Cluster, { first, end }: Stretch): Cluster {
+  sumInto<Kind extends Pool>(cluster: Kind, { first, end }: Stretch): Kind {
     cluster.clear();
     const embeddings = this.#embeddings.values;
     for (let index = first; index < end; index++)
@@ -142,8 +125,8 @@ export class Assignment {
     return clusters.length > 1 && this.assign(stretch.first, this.likeliest(stretch, clusters));
   }
 
-  /** The likeliest cluster for each subsegment of a stretch, by Viterbi decoding. `adjust` may add to the scores. */
-  likeliest(stretch: Stretch, clusters: readonly Cluster[], adjust?: (scores: Float32Array) => void): Cluster[] {
+  /** The likeliest cluster for each subsegment of a stretch, by Viterbi decoding. `bonuses` are added to the scores. */
+  likeliest<Kind extends Cluster>(stretch: Stretch, clusters: readonly Kind[], bonuses?: Float32Array): Kind[] {
     return withTemporaries(() => {
       const { subsegments } = this;
       const { halfKnown, fullPauseSeconds, changeCost, changeCostAfterPause } = this.settings;
@@ -167,8 +150,8 @@ export class Assignment {
         probeScores.set(probe, own);
         for (let state = 0; state < own.length; state++) scores[at + state] += weight * own[state];
       }
-      adjust?.(scores);
-      const before = first > 0 ? clusters.indexOf(subsegments[first - 1].cluster) : -1;
+      if (bonuses) for (let at = 0; at < scores.length; at++) scores[at] += bonuses[at];
+      const before = first > 0 ? clusters.indexOf(subsegments[first - 1].cluster as Kind) : -1;
       return bestPath(scores, clusters.length, costs, before).map((state) => clusters[state]);
     });
   }

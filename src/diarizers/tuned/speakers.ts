@@ -1,8 +1,8 @@
-import type { Matrix } from '../../kernels/matrix.js';
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Pair, type Rule } from './agglomeration.js';
 import type { Assignment } from './assignment.js';
 import { Cluster } from './cluster.js';
+import type { Whitening } from './whitening.js';
 
 export interface Headcount {
   /** So many people certainly speak. */
@@ -75,7 +75,7 @@ export class Speakers {
   }
 
   /** `steadiness` favours the present speakers by so much similarity, which keeps live labels from flickering. */
-  regroup(spread: Matrix, steadiness: number): void {
+  regroup(whitening: Whitening, steadiness: number): void {
     const { expected, most } = this.headcount;
     const settings = this.#settings;
     const lead: Rule = ({ similarity, lighter, heavier, leaders }, count) => {
@@ -86,12 +86,15 @@ export class Speakers {
       if (count <= expected) return known + settings.expectedNewcomerMargin * doubt - settings.sameExpectedSpeaker;
       return known + settings.newcomerMargin * doubt - settings.sameSpeaker + (expected > 1 ? settings.extraParty : 0);
     };
+    const leastUnexpected = expected > 1 ? settings.leastExtraPartyWeight : settings.leastSpeakerWeight;
     const isSlight = ({ lighter, similarity }: Pair, count: number): boolean =>
-      lighter < settings.leastSpeakerWeight && (count > expected || similarity > settings.plainlyAnother);
+      count > expected
+        ? lighter < leastUnexpected
+        : lighter < settings.leastSpeakerWeight && similarity > settings.plainlyAnother;
     // These rules pass a pair however unlike it is, and only choose the best.
     const slight: Rule = (pair, count) => (isSlight(pair, count) ? 10 + pair.similarity : 0);
     const surplus: Rule = (pair, count) => (count > most ? 10 + lead(pair, count) : 0);
-    this.#follow(agglomerate(this.assignment.clusters, [lead, slight, surplus], settings, spread));
+    this.#follow(agglomerate(this.assignment.clusters, [lead, slight, surplus], settings, whitening));
   }
 
   #follow(groups: Cluster[][]): void {
