@@ -39,9 +39,10 @@ test('a voiceprint names the weights that made it, and works with those alone', 
   expect(() => createDiarizer({}, {}, { known: ofMine })).toThrow(expect.objectContaining(refusal));
 });
 
-test('a voiceprint that names no weights is of the first built-in ones, or of the model that comes with it', () => {
-  const { direction, seconds } = enrolled();
-  const known = [{ name: 'John', voiceprint: { direction, seconds } }];
+test('a voiceprint that names no weights is of the built-in ones that made it, or of the model that comes with it', () => {
+  const bare = ({ direction, seconds }) => [{ name: 'John', voiceprint: { direction, seconds } }];
+  expect(builtInModelFor(bare(enrolled())).id).toBe('tuned');
+  const known = bare(enrolled(builtInModel('tuned-earlier')));
   const first = builtInModelFor(known);
   expect(embeddingIdOf(first)).toBe(FIRST_EMBEDDING);
   for (const model of [undefined, tuned])
