@@ -54,17 +54,17 @@ test.each([
   ['holding NaN', edited(({ weights }) => (weights.male.means = '/////w==')), /weights.male.means must be finite/],
   [
     'whose layers do not fit',
-    edited(({ weights }) => weights.voice.splice(2, 1), 'tuned'),
+    edited(({ weights }) => weights.voice.splice(2, 1), 'tuned-earlier'),
     /weights.embedding has layers that do not fit/,
   ],
   [
     'that overflows',
-    edited(({ weights }) => (weights.activity.at(-1).biases = floats(8, 1e30)), 'tuned'),
+    edited(({ weights }) => (weights.activity.at(-1).biases = floats(8, 1e30)), 'tuned-earlier'),
     /has weights that overflow/,
   ],
   [
     'that takes too much work',
-    edited(({ weights }) => (weights.activity = costly), 'tuned'),
+    edited(({ weights }) => (weights.activity = costly), 'tuned-earlier'),
     /takes over 4000000 multiplications/,
   ],
 ])('a file %s is refused with the reason', (_, bytes, message) => {
