@@ -12,6 +12,8 @@ const SEED_PARTS = 4;
 /** Rounds of decoding and adapting in a trial, and at the end. */
 const TRIAL_ROUNDS = 4;
 const CLOSING_ROUNDS = 6;
+/** A review renews the whitening once this share of the speech is new to it. */
+const STALE_SHARE = 0.2;
 
 /**
  * Online clustering: says whose each subsegment is. It spawns clusters from speech that fits none, merges those that
@@ -23,10 +25,11 @@ export class Clustering {
   readonly #mostClusters: number;
   /** Most trials fail, so the cluster is kept for the next. */
   #spare: Cluster;
-  /** As it was at the last review. */
   #whitening: Whitening | undefined;
+  /** The end of the speech that it was made from. */
+  #whitenedTo = 0;
   /** Since the speakers were last grouped. */
-  #hasSpawned = false;
+  #hasChanged = true;
   #hasHeard = false;
   #trials = 0;
   #reviews = 0;
@@ -89,18 +92,20 @@ export class Clustering {
     const last = assignment.subsegments.at(-1);
     if (last && ++this.#reviews % settings.reviewsPerHalving === 0)
       this.#trySpawn(() => lesserHalf(assignment, last.cluster, field), field);
-    this.#whitening = undefined;
+    this.#hasChanged = true;
+    if (field.end - assignment.since(this.#whitenedTo).first >= STALE_SHARE * length) this.#whitening = undefined;
   }
 
   /** Brings the speakers up to date with the clusters, if any is new or young, or after a review. */
   regroup(): Merge[] {
     const { assignment, speakers, settings } = this;
     const isYoung = (assignment.subsegments.at(-1)?.cluster.weight ?? 0) < settings.youngWeight;
-    if (!this.#whitening || this.#hasSpawned || (this.#hasHeard && isYoung)) {
+    if (this.#hasChanged || (this.#hasHeard && isYoung)) {
+      if (!this.#whitening) this.#whitenedTo = assignment.subsegments.at(-1)?.end ?? 0;
       this.#whitening ??= Whitening.of(assignment, { first: 0, end: assignment.subsegments.length });
       speakers.regroup(this.#whitening, settings.steadiness);
     }
-    this.#hasSpawned = this.#hasHeard = false;
+    this.#hasChanged = this.#hasHeard = false;
     return speakers.takeMerges();
   }
 
@@ -144,7 +149,7 @@ export class Clustering {
     this.speakers.inherit(this.#spare, parent);
     this.assignment.clusters.push(this.#spare);
     this.#spare = new Cluster(this.assignment.width);
-    this.#hasSpawned = true;
+    this.#hasChanged = true;
   }
 
   /** Returns whether any were the same. */
