@@ -9,6 +9,7 @@ import { lesserHalf } from '../../src/diarizers/tuned/seeds.js';
 import { Whitening } from '../../src/diarizers/tuned/whitening.js';
 import { dot, matrixOf } from '../../src/kernels/matrix.js';
 import { seededRandom } from '../../src/kernels/random.js';
+import { withTemporaries } from '../../src/kernels/runtime.js';
 import { segments } from '../support/segments.js';
 import { people, settings, speechOf } from '../support/speech.js';
 
@@ -57,7 +58,8 @@ it('makes little of a difference in a direction in which one person varies', () 
 
 it('whitens by the inverse of a covariance', () => {
   // The inverse of [[2, 1], [1, 2]] is [[2, -1], [-1, 2]] / 3.
-  const { values } = new Whitening(Float32Array.of(2, 1, 1, 2), 2).apply(matrixOf(Float32Array.of(1, 0, 0, 1), 2));
+  const whitening = new Whitening(Float32Array.of(2, 1, 1, 2), 2);
+  const values = withTemporaries(() => whitening.apply(matrixOf(Float32Array.of(1, 0, 0, 1), 2)).values.slice());
   const [a, b] = [values.subarray(0, 2), values.subarray(2)];
   expect([dot(a, a), dot(a, b), dot(b, b)].map((product) => Math.round(3000 * product))).toEqual([2000, -1000, 2000]);
 });

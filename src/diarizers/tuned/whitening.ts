@@ -11,20 +11,23 @@ const MOST_PIECES = 2000;
 
 /** Shrinks embeddings in the directions in which one person's speech varies in this recording, so that those count less. */
 export class Whitening {
-  /** The Cholesky factor of the covariance, in its lower half. */
-  readonly #factor: Float32Array;
+  /** The transposed inverse of the covariance's Cholesky factor. */
+  readonly #whitener: Matrix;
 
   /** `covariance` has `width` rows, and is used up. */
-  constructor(
-    covariance: Float32Array,
-    private readonly width: number,
-  ) {
-    this.#factor = covariance;
+  constructor(covariance: Float32Array, width: number) {
+    const factor = matrixOf(covariance, width);
     for (let row = 0; row < width; row++) {
       const own = covariance.subarray(row * width, (row + 1) * width);
-      this.#solve(own, row);
+      substitute(factor, own, 0, row);
       for (let d = 0; d < row; d++) own[row] -= own[d] * own[d];
       own[row] = Math.sqrt(own[row]);
+    }
+    this.#whitener = matrixOf(new Float32Array(width * width), width);
+    for (let row = 0; row < width; row++) {
+      const unit = this.#whitener.values.subarray(row * width, (row + 1) * width);
+      unit[row] = 1;
+      substitute(factor, unit, row, width);
     }
   }
 
@@ -52,19 +55,17 @@ export class Whitening {
     return new Whitening(covariance, width);
   }
 
-  /** Whitens each row in place. */
+  /** The whitened rows, among the temporaries. */
   apply(rows: Matrix): Matrix {
-    for (let at = 0; at < rows.values.length; at += this.width) this.#solve(rows.values.subarray(at), this.width);
-    return rows;
+    return matrixOf(multiply(rows, this.#whitener), rows.columns);
   }
+}
 
-  /** Forward substitution, in place, over the first `count` values. */
-  #solve(values: Float32Array, count: number): void {
-    const factor = this.#factor;
-    for (let row = 0, at = 0; row < count; row++, at += this.width) {
-      let rest = values[row];
-      for (let d = 0; d < row; d++) rest -= factor[at + d] * values[d];
-      values[row] = rest / factor[at + row];
-    }
+/** Forward substitution by a lower triangle, in place, over the values from `first` up to `end`. Those before are zero. */
+function substitute({ values: lower, columns }: Matrix, values: Float32Array, first: number, end: number): void {
+  for (let row = first; row < end; row++) {
+    let rest = values[row];
+    for (let d = first; d < row; d++) rest -= lower[row * columns + d] * values[d];
+    values[row] = rest / lower[row * columns + row];
   }
 }
