@@ -93,8 +93,8 @@ const PRETRAINED_SETTINGS = {
   probeSeconds: 2.4,
   leastProbeSeconds: 0.6,
   probedShare: 0.5,
-  /** A cluster is probed for this many times the square root of its weight. */
-  probeBudget: 2.2,
+  /** A cluster is probed for this many times the cube root of its weight. */
+  probeBudget: 3.1,
   /** As `halfKnown`, for the large speaker model. */
   probeHalfKnown: 0.8,
   /** That model's share in the similarity of two clusters. */

@@ -36,7 +36,7 @@ export function chooseProbes(subsegments: Assigned[], segmentation: Segmentation
   });
   for (const { cluster, parts, seconds, isDoubted } of pieces.sort((a, b) => b.seconds - a.seconds)) {
     const heard = cluster.askedWeight + (added.get(cluster) ?? 0);
-    const wanted = settings.probeBudget * Math.sqrt(Math.max(0, cluster.weight)) - heard;
+    const wanted = settings.probeBudget * Math.cbrt(cluster.weight) - heard;
     // A longer probe tells more for each second, so a cluster that is well known waits for one.
     const least = Math.min(0.7 * settings.probeSeconds, Math.max(settings.leastProbeSeconds, heard / 4));
     if (isDoubted ? seconds < settings.leastProbeSeconds : seconds < least || wanted < seconds / 2) continue;
