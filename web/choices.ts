@@ -22,7 +22,7 @@ const FIRST_CHOICES: Choices = {
   speakers: '',
   model: '',
   group: 'console',
-  keepVoiceprints: true,
+  keepVoiceprints: false,
   splitChannels: false,
   transcribe: false,
   language: '',

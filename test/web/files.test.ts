@@ -42,7 +42,7 @@ inChromium('the Files page', () => {
     await button(page, 'Dismiss empty.wav').click();
     await drop(page.getByText('Drop recordings here'), { 'early.srt': '' });
     expect(await alert(page)).toMatch(/early.srt is a transcript/);
-    await field(page, 'Keep voiceprints').uncheck();
+    expect(await field(page, 'Keep voiceprints').isChecked()).toBe(false);
     await choose(page, 'Choose recordings', 'my call.wav', sampleWav);
     await page.getByRole('heading', { name: 'my call.wav 3 speakers' }).waitFor();
 
