@@ -139,10 +139,14 @@ export const GENERAL_SETTINGS = {
   evenSpread: 1.2,
   /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */
   surestWeight: 150,
+  /** Odd stretches pile up over hours, so beside more speech than this a newcomer's counts only as a share of it. */
+  longTalkWeight: 600,
   /** Where a call has its expected parties, a further one must be less similar by this much more. */
   extraParty: 0.1,
   /** A further party needs this weight, too. */
   leastExtraPartyWeight: 4,
+  /** When a speaker proves to be two, the larger part keeps the id if it has this weight. */
+  claimWeight: 6,
   /** The similarity by which live grouping favours the present speakers. */
   steadiness: 0.02,
   /** Less weight makes no unexpected speaker, since it may be a cough or one odd word. */

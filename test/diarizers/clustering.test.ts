@@ -75,6 +75,18 @@ it('joins the closest first, and judges the rest against their sum', () => {
   expect(groupsOver(0.7)).toEqual([[0], [1, 2, 3]]);
 });
 
+it.each([
+  [200, 2],
+  [3000, 1],
+])('beside %i s of one person, takes 30 s of a similar voice for speaker %i', (weight, count) => {
+  const { assignment, speakers } = new Clustering(4, { least: 1, expected: 1, most: 100 }, settings);
+  const [ann, amy] = [assignment.clusters[0].absorb(clusterOf('ann', weight)), clusterOf('amy', 30)];
+  assignment.clusters.push(amy);
+  speakers.inherit(amy, ann);
+  speakers.regroup(Whitening.of(assignment, { first: 0, end: 0 }), 0);
+  expect(speakers.all).toHaveLength(count);
+});
+
 it('makes no speaker of one second, unless it expects another', () => {
   expect(cluster('ann 0-8, bob 9-10').turns).toBe('0 0-8, 0 9-10');
   expect(cluster('ann 0-8, bob 9-10', { expected: 2 }).turns).toBe('0 0-8, 1 9-10');
@@ -84,6 +96,19 @@ it('returns the merge that makes room for a newcomer', () => {
   const { turns, merges } = cluster('ann 0-20, amy 21-41, bob 42-62', { expected: 2, most: 2 });
   expect(turns).toBe('0 0-20, 0 21-41, 1 42-62');
   expect(merges).toHaveLength(1);
+});
+
+it.each([
+  ['the first to speak, early on', 'ann 0-2, bob 2-6', 0],
+  ['whoever has said more, later', 'ann 0-2, bob 2-20', 1],
+])('leaves a speaker who proves to be two to %s', (_, text, keeper) => {
+  const clustering = new Clustering(4, { least: 1, expected: 1, most: 100 }, settings);
+  const [original] = clustering.speakers.all;
+  clustering.add(speechOf(segments(text)));
+  clustering.review(0);
+  clustering.regroup();
+  const turns = resegment(clustering, 0, false);
+  expect(turns.map(({ speaker }) => speaker === original)).toEqual([keeper === 0, keeper === 1]);
 });
 
 it('bridges a short pause, and gives an overlap to the nearest other speaker', () => {

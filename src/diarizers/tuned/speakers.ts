@@ -21,8 +21,8 @@ export interface Merge {
   into: Speaker;
 }
 
-/** When a speaker proves to be two, the one who first said this much of it stays that speaker. */
-const CLAIMING_WEIGHT = 0.3;
+/** A lighter subsegment is too unclear to show who spoke first. */
+const CLEAR_WEIGHT = 0.15;
 
 /**
  * Groups clusters into speakers. Every grouping starts afresh from the clusters, so that no mistake is final, and each
@@ -36,7 +36,7 @@ export class Speakers {
   readonly #settings: Settings;
   #next: Speaker;
 
-  /** Unless labels may be revised, the larger part of a divided speaker stays that speaker. */
+  /** Unless labels may be revised, the larger part of a divided speaker always stays that speaker. */
   constructor(
     private readonly assignment: Assignment,
     private readonly headcount: Headcount,
@@ -80,7 +80,9 @@ export class Speakers {
     const settings = this.#settings;
     const lead: Rule = ({ similarity, lighter, heavier, leaders }, count) => {
       // The more someone has said, the more odd stretches they have had the chance to say.
-      const doubt = Math.sqrt(Math.log(1 + heavier / lighter) * (1 / lighter + 1 / settings.surestWeight));
+      const chances = Math.log(1 + heavier / lighter);
+      const evidence = lighter * Math.min(1, settings.longTalkWeight / heavier);
+      const doubt = Math.sqrt(chances * (1 / evidence + 1 / settings.surestWeight));
       const steady = this.of(leaders[0]) === this.of(leaders[1]) ? 1 : -1;
       const known = similarity + steady * steadiness;
       if (count <= expected) return known + settings.expectedNewcomerMargin * doubt - settings.sameExpectedSpeaker;
@@ -108,28 +110,19 @@ export class Speakers {
     }
   }
 
-  /** The group that has most of a speaker's settled speech, or else the first of their speech. */
+  /**
+   * The group that has most of a speaker's speech, so that the fewest labels change. While the speaker has said little, it
+   * is the one that spoke first, so that ids come in the order of speaking.
+   */
   #heirOf(speaker: Speaker, groups: Cluster[][]): Cluster[] {
     const isOwn = (cluster: Cluster): boolean => this.of(cluster) === speaker;
-    const claims = new Map<Cluster, { group: Cluster[]; weight: number }>();
-    for (const group of groups) {
-      const claim = { group, weight: 0 };
-      for (const cluster of group.filter(isOwn)) {
-        claims.set(cluster, claim);
-        claim.weight += cluster.weight;
-      }
-    }
-    const rivals = [...new Set(claims.values())];
-    const strongest = () => rivals.reduce((a, b) => (b.weight > a.weight ? b : a));
-    if (rivals.length === 1 || !this.revise) return strongest().group;
-    const held = this.assignment.subsegments.filter(({ cluster }) => claims.has(cluster));
-    const credit = (cluster: Cluster, weight: number): void => {
-      const claim = claims.get(cluster);
-      if (claim) claim.weight += weight;
-    };
-    for (const { cluster, weight } of held) credit(cluster, -weight);
-    for (const { cluster, weight } of held) if (strongest().weight < CLAIMING_WEIGHT) credit(cluster, weight);
-    return strongest().group;
+    const claims = groups
+      .filter((group) => group.some(isOwn))
+      .map((group) => ({ group, weight: group.filter(isOwn).reduce((sum, { weight }) => sum + weight, 0) }));
+    const largest = claims.reduce((a, b) => (b.weight > a.weight ? b : a));
+    if (claims.length === 1 || !this.revise || largest.weight > this.#settings.claimWeight) return largest.group;
+    const first = this.assignment.subsegments.find(({ cluster, weight }) => isOwn(cluster) && weight > CLEAR_WEIGHT);
+    return claims.find(({ group }) => first && group.includes(first.cluster))?.group ?? largest.group;
   }
 
   #create(): Speaker {
