@@ -126,6 +126,17 @@ describe.each([true, false])('with batch=%s', (batch) => {
   });
 });
 
+it('a speaker who is made up at the end takes the id of one whose labels were all withdrawn', async () => {
+  const audio = between(john, 0, 9);
+  // The first window hears a second person under the first, and the last one takes that back.
+  const windows = [outputOf((time) => (time > 2 && time < 4 ? 4 : 1)), outputOf(() => 1)];
+  const networks = { ids: { segmentation: 'made-up', speaker: null }, segment: async () => windows.shift() };
+  const { events, result } = await diarize(audio, networks, false, { speakers: 2 });
+  expect(events.filter(({ type }) => type === 'speaker').map(({ id }) => id)).toEqual(['s001', 's002']);
+  expect(result.speakers.map(({ id }) => id)).toEqual(['s001', 's002']);
+  expect(spans(replay(events))).toEqual(spans(result.segments));
+});
+
 it("a voiceprint is the large speaker model's embedding", async () => {
   const { diarizer } = await diarize(sample, knowing(sample, sampleTurns), true);
   expect([...diarizer.enrol('s002', 'John').voiceprint.direction].map(Math.round)).toEqual([0, 1, 0, 0]);

@@ -182,7 +182,7 @@ export abstract class TunedMethod implements Method {
     let turns = this.turnsFrom(from)
       .map((turn) => ({ ...turn, start: Math.max(from, turn.start), end: Math.min(to, turn.end) }))
       .filter(({ start, end }) => end - start >= ROW_SECONDS / 2);
-    if (last && revise) turns = makeUp(turns, this.#least, reporter.settledSpeakers);
+    if (last && revise) turns = makeUp(turns, this.#least, reporter.settledSpeakers, reporter.announcedSpeakers);
     reporter.correct(turns);
     reporter.extend(turns, to, true);
     this.settle(to);

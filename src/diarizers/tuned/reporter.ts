@@ -26,6 +26,10 @@ export class Reporter {
     private readonly traitsOf: (speaker: Speaker) => Traits,
   ) {}
 
+  get announcedSpeakers(): Speaker[] {
+    return [...this.#announced.keys()];
+  }
+
   /** Those who have labels before `settledTo`. */
   get settledSpeakers(): Speaker[] {
     return [...this.#announced].flatMap(([speaker, { number }]) => (this.#settled.has(String(number)) ? speaker : []));
