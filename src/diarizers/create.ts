@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
 import { builtInModel } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
-import { builtInModelFor, embeddingIdOf, FIRST_EMBEDDING, signed, voiceprintsBy } from '../models/voiceprints.js';
+import {
+  assertWidths,
+  builtInModelFor,
+  embeddingIdOf,
+  FIRST_EMBEDDING,
+  signed,
+  voiceprintsBy,
+} from '../models/voiceprints.js';
 import type { PretrainedNetworks } from '../pretrained/interface.js';
 import { type AudioFormatInput, audioFormatSchema } from '../protocol/audio-format.js';
 import { parseFields } from '../protocol/fields.js';
@@ -84,9 +91,11 @@ function recognition(
   const model = isDefault ? builtInModelFor(byOurs) : named;
   if (model.kind !== 'tuned') return { model, known: [] };
   const ours = embeddingIdOf(model);
+  const fitting = voiceprintsBy({ ours, large: speakerModel }, known, isDefault ? FIRST_EMBEDDING : ours);
+  assertWidths(fitting, model.embedding.width);
   return {
     model,
-    known: voiceprintsBy({ ours, large: speakerModel }, known, isDefault ? FIRST_EMBEDDING : ours),
+    known: fitting,
     sign: ({ own, ...voiceprint }) =>
       own && speakerModel ? { ...voiceprint, model: speakerModel, own: signed(own, ours) } : signed(voiceprint, ours),
   };

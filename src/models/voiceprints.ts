@@ -73,6 +73,15 @@ export function voiceprintsBy(
   );
 }
 
+/** Throws if a voiceprint that passes for one of our own has another width, as one that lost part of itself would. */
+export function assertWidths(known: readonly KnownSpeaker[], width: number): void {
+  for (const { name, voiceprint } of known) {
+    if (isByLargeModel(voiceprint) || [width, width + 1].includes(voiceprint.direction.length)) continue;
+    const message = `The voiceprint of ${name} has ${voiceprint.direction.length} numbers, but this model's have ${width}. Save each voiceprint whole, with all its fields.`;
+    throw new WhospokeError('group_model', message);
+  }
+}
+
 export function isByLargeModel({ own, model = OURS }: Voiceprint): boolean {
   return own !== undefined || !model.startsWith(OURS);
 }

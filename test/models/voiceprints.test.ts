@@ -71,3 +71,8 @@ test('combined voiceprints weigh as their speech does, and keep the last large m
   expect(combine([old, latest])).toEqual(print(1, 0, 4, { model: 'new', own: print(0.6, 0.8, 7) }));
   expect(combine([old, b])).toEqual(print(0, 1, 3, { model: 'old', own: print(0.6, 0.8, 7) }));
 });
+
+test.each([10, 192])('a voiceprint of %i numbers that names no weights is refused', (width) => {
+  const known = [{ name: 'John', voiceprint: { direction: new Float32Array(width), seconds: 9 } }];
+  expect(() => createDiarizer({}, {}, { known })).toThrow(`The voiceprint of John has ${width} numbers`);
+});
