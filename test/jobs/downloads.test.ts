@@ -198,18 +198,19 @@ test('an Idempotency-Key gives the same job for the same url, which is downloade
   expect([again.body.id, other.status, requests.length]).toEqual([first.body.id, 422, 1]);
 });
 
-test.runIf(inCluster)("a bucket's presigned address works, and a forged one does not", async () => {
-  const [bucket, key] = [bareBucket(), 'presigned/team call+1.wav'];
-  await bucket.putObject(key, clip(4));
-  const url = await bucket.getPresignedUrl('GET', key, 600);
-  const { submit, dataDir, logs } = await start();
-  const { body } = await submit({ url, wait: 50 });
-  expect(body).toMatchObject({ filename: 'team call+1.wav', result: { duration: 4 } });
-  const signature = new URL(url).searchParams.get('X-Amz-Signature');
-  expect([JSON.stringify([body, logs]).includes(signature), await isStored(dataDir, signature)]).toEqual([
-    false,
-    false,
-  ]);
-  const forged = await submit({ url: url.replace(signature, '0'.repeat(64)), wait: 50 });
-  expect(forged.body.error).toEqual({ code: 'url_failed', message: expect.stringContaining('403') });
-});
+if (inCluster)
+  test("a bucket's presigned address works, and a forged one does not", async () => {
+    const [bucket, key] = [bareBucket(), 'presigned/team call+1.wav'];
+    await bucket.putObject(key, clip(4));
+    const url = await bucket.getPresignedUrl('GET', key, 600);
+    const { submit, dataDir, logs } = await start();
+    const { body } = await submit({ url, wait: 50 });
+    expect(body).toMatchObject({ filename: 'team call+1.wav', result: { duration: 4 } });
+    const signature = new URL(url).searchParams.get('X-Amz-Signature');
+    expect([JSON.stringify([body, logs]).includes(signature), await isStored(dataDir, signature)]).toEqual([
+      false,
+      false,
+    ]);
+    const forged = await submit({ url: url.replace(signature, '0'.repeat(64)), wait: 50 });
+    expect(forged.body.error).toEqual({ code: 'url_failed', message: expect.stringContaining('403') });
+  });

@@ -125,22 +125,23 @@ describe.runIf(modelDir)('with the networks', () => {
     expect(await diarizeFile(samplePath, { preset: 'accurate' })).toEqual(result);
   });
 
-  test.skipIf(inCluster)('sessions give what the library does, however their audio is cut', async () => {
-    const pretrained = pretrainedSettings();
-    const { run, metric } = await start({}, pretrained);
-    const networks = await loadNetworks(pretrained);
-    onTestFinished(() => networks.close());
-    const diarizer = createDiarizer({ preset: 'accurate' }, {}, { networks });
-    diarizer.push(sampleAudio(0, 20));
-    diarizer.end();
-    await catchUp(diarizer);
-    const sessions = [641, BYTES_PER_SECOND, 20 * BYTES_PER_SECOND].map((messageBytes) =>
-      run(samplePcm(20), { query: 'preset=accurate', messageBytes }),
-    );
-    for (const { last } of await Promise.all(sessions))
-      expect(last).toEqual({ type: 'result', final: true, ...diarizer.result() });
-    expect(await metric('inference_cpu_seconds_total')).toBeGreaterThan(0);
-  });
+  if (!inCluster)
+    test('sessions give what the library does, however their audio is cut', async () => {
+      const pretrained = pretrainedSettings();
+      const { run, metric } = await start({}, pretrained);
+      const networks = await loadNetworks(pretrained);
+      onTestFinished(() => networks.close());
+      const diarizer = createDiarizer({ preset: 'accurate' }, {}, { networks });
+      diarizer.push(sampleAudio(0, 20));
+      diarizer.end();
+      await catchUp(diarizer);
+      const sessions = [641, BYTES_PER_SECOND, 20 * BYTES_PER_SECOND].map((messageBytes) =>
+        run(samplePcm(20), { query: 'preset=accurate', messageBytes }),
+      );
+      for (const { last } of await Promise.all(sessions))
+        expect(last).toEqual({ type: 'result', final: true, ...diarizer.result() });
+      expect(await metric('inference_cpu_seconds_total')).toBeGreaterThan(0);
+    });
 
   test('a group may hold people who are known by either embedding', async () => {
     const { call, job } = await start();
@@ -174,23 +175,24 @@ describe.runIf(modelDir)('with the networks', () => {
     expect(namesIn((await job('group=team&preset=accurate')).result)).toEqual(['Ada']);
   });
 
-  test.skipIf(inCluster)("the library's voiceprints of either preset serve both", async () => {
-    const { speakerModel } = pretrainedSettings();
-    stubEnv({ WHOSPOKE_MODEL_DIR: modelDir, WHOSPOKE_SPEAKER_MODEL: speakerModel });
-    const path = join(scratchFolder({ 'ada.wav': solo }), 'ada.wav');
-    const voiceprint = await voiceprintOfFile(path, { preset: 'accurate' });
-    expect(voiceprint).toMatchObject({
-      model: networksNamed.speaker,
-      own: { model: expect.stringMatching(/^whospoke@/) },
+  if (!inCluster)
+    test("the library's voiceprints of either preset serve both", async () => {
+      const { speakerModel } = pretrainedSettings();
+      stubEnv({ WHOSPOKE_MODEL_DIR: modelDir, WHOSPOKE_SPEAKER_MODEL: speakerModel });
+      const path = join(scratchFolder({ 'ada.wav': solo }), 'ada.wav');
+      const voiceprint = await voiceprintOfFile(path, { preset: 'accurate' });
+      expect(voiceprint).toMatchObject({
+        model: networksNamed.speaker,
+        own: { model: expect.stringMatching(/^whospoke@/) },
+      });
+      const hear = (preset, voiceprint) =>
+        diarizeFile(samplePath, { preset }, { known: [{ name: 'Ada', voiceprint }] });
+      for (const preset of ['tuned', 'accurate']) expect(namesIn(await hear(preset, voiceprint))).toEqual(['Ada']);
+      expect(namesIn(await hear('accurate', voiceprint.own))).toEqual(['Ada']);
     });
-    const hear = (preset, voiceprint) => diarizeFile(samplePath, { preset }, { known: [{ name: 'Ada', voiceprint }] });
-    for (const preset of ['tuned', 'accurate']) expect(namesIn(await hear(preset, voiceprint))).toEqual(['Ada']);
-    expect(namesIn(await hear('accurate', voiceprint.own))).toEqual(['Ada']);
-  });
 
-  test.runIf(!inCluster && existsSync('/proc/self/stat'))(
-    'inference processes die with their job and their server',
-    async () => {
+  if (!inCluster)
+    test.runIf(existsSync('/proc/self/stat'))('inference processes die with their job and their server', async () => {
       const { speakerModel } = pretrainedSettings();
       const flags = [
         '--port',
@@ -219,6 +221,5 @@ describe.runIf(modelDir)('with the networks', () => {
       const next = await startJob();
       server.kill('SIGKILL');
       await ended(...ofSessions, ...next.pids);
-    },
-  );
+    });
 });

@@ -152,9 +152,10 @@ test('kept voiceprints follow the edits, are never given out, and go with the re
   expect(await isStored(dataDir, '"direction":[')).toBe(false);
 });
 
-test.skipIf(inCluster)('the command line has nowhere to keep voiceprints', async () => {
-  expect((await runCli(['diarize', samplePath, '--keep-voiceprints'])).stderr).toContain('needs a server');
-});
+if (!inCluster)
+  test('the command line has nowhere to keep voiceprints', async () => {
+    expect((await runCli(['diarize', samplePath, '--keep-voiceprints'])).stderr).toContain('needs a server');
+  });
 
 test('a person gains speech and is renamed, and a name or a voice in use is pointed out', async () => {
   const { job, api, call } = await start();

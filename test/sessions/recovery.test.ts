@@ -68,17 +68,18 @@ test('a call whose server is killed comes back as interrupted, with its labels a
   expect(session.result.duration).toBeGreaterThanOrEqual(29);
 });
 
-test.runIf(inCluster)('a node that was only stalled takes its call back, and the whole result is sent', async () => {
-  const { settings, child, client, id, hooks } = await startCall();
-  child.kill('SIGSTOP');
-  await startWorker(settings);
-  const { sessions } = await openStore(settings.data_dir);
-  await vi.waitUntil(async () => (await sessions.find(id))?.info.webhook.status === 'delivered', patiently);
-  child.kill('SIGCONT');
-  client.send(samplePcm(5));
-  await client.end();
-  await vi.waitUntil(() => hooks.at(-1).type === 'session.finished', patiently);
-  expect(hooks[0].data.outcome).toBe('interrupted');
-  expect(hooks.at(-1).data).toMatchObject({ outcome: 'completed', result: { duration: 35 } });
-  expect(await sessions.checkpoints(id)).toEqual([]);
-});
+if (inCluster)
+  test('a node that was only stalled takes its call back, and the whole result is sent', async () => {
+    const { settings, child, client, id, hooks } = await startCall();
+    child.kill('SIGSTOP');
+    await startWorker(settings);
+    const { sessions } = await openStore(settings.data_dir);
+    await vi.waitUntil(async () => (await sessions.find(id))?.info.webhook.status === 'delivered', patiently);
+    child.kill('SIGCONT');
+    client.send(samplePcm(5));
+    await client.end();
+    await vi.waitUntil(() => hooks.at(-1).type === 'session.finished', patiently);
+    expect(hooks[0].data.outcome).toBe('interrupted');
+    expect(hooks.at(-1).data).toMatchObject({ outcome: 'completed', result: { duration: 35 } });
+    expect(await sessions.checkpoints(id)).toEqual([]);
+  });

@@ -76,6 +76,8 @@ inChromium('playback', () => {
     const during = placeInSample(await heard());
     await button(page, 'Stop').click();
     const { segments } = await downloadResult(page);
+    // The recorder runs a second behind, and must not pass the end of that sound for the start of the next.
+    await page.waitForFunction(() => window.heard.slice(-32768).every((sample) => Math.abs(sample) < 1e-4));
     await page.evaluate(() => (window.heard = undefined));
     await track(page, 's001').press('Home');
     for (const place of [during, placeInSample(await heard())])
