@@ -110,7 +110,7 @@ const PRETRAINED_SETTINGS = {
   /** So much overlap makes a second speaker, even of someone who is never heard alone. */
   unheardSeconds: 1,
   /** As `recognised`, for the large speaker model. */
-  recognisedByProbes: 0.56,
+  recognisedByProbes: 0.52,
 };
 
 /** The settings that follow from how people talk, and so hold for any weights. */
