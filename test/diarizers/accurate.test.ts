@@ -97,7 +97,8 @@ describe.each([true, false])('with batch=%s', (batch) => {
     const { result } = await diarize(john, knowing(john, turns), batch);
     expect(result.speakers).toHaveLength(2);
     const speakerAt = (time) => result.segments.find(({ start, end }) => start <= time && time < end).speaker;
-    expect([2, 5, 8, 9].map(speakerAt)).toEqual(['s001', 's001', 's002', 's002']);
+    const [ann, bob] = speakerAt(2) === 's001' ? ['s001', 's002'] : ['s002', 's001'];
+    expect([2, 5, 8, 9].map(speakerAt)).toEqual([ann, ann, bob, bob]);
   });
 
   it('someone who is heard only under another is a speaker, if there is room', async () => {
