@@ -24,6 +24,8 @@ export interface Merge {
 /** A lighter subsegment is too unclear to show who spoke first. */
 const CLEAR_WEIGHT = 0.15;
 
+const weightOf = (parts: { weight: number }[]): number => parts.reduce((sum, { weight }) => sum + weight, 0);
+
 /**
  * Groups clusters into speakers. Every grouping starts afresh from the clusters, so that no mistake is final, and each
  * group then becomes the speaker that it continues.
@@ -111,18 +113,26 @@ export class Speakers {
   }
 
   /**
-   * The group that has most of a speaker's speech, so that the fewest labels change. While the speaker has said little, it
-   * is the one that spoke first, so that ids come in the order of speaking.
+   * The group that has most of a speaker's settled speech, whose labels cannot change. Without any, it is the one that has
+   * most speech, or while the speaker has said little the one that spoke first, so that ids come in the order of speaking.
    */
   #heirOf(speaker: Speaker, groups: Cluster[][]): Cluster[] {
     const isOwn = (cluster: Cluster): boolean => this.of(cluster) === speaker;
-    const claims = groups
-      .filter((group) => group.some(isOwn))
-      .map((group) => ({ group, weight: group.filter(isOwn).reduce((sum, { weight }) => sum + weight, 0) }));
-    const largest = claims.reduce((a, b) => (b.weight > a.weight ? b : a));
-    if (claims.length === 1 || !this.revise || largest.weight > this.#settings.claimWeight) return largest.group;
-    const first = this.assignment.subsegments.find(({ cluster, weight }) => isOwn(cluster) && weight > CLEAR_WEIGHT);
-    return claims.find(({ group }) => first && group.includes(first.cluster))?.group ?? largest.group;
+    const rivals = groups.filter((group) => group.some(isOwn));
+    if (rivals.length === 1) return rivals[0];
+    const held = this.assignment.subsegments.filter(({ cluster }) => isOwn(cluster));
+    const claims = rivals.map((group) => {
+      const weight = weightOf(group.filter(isOwn));
+      return { group, weight, settled: weight - weightOf(held.filter(({ cluster }) => group.includes(cluster))) };
+    });
+    const [largest, oldest] = (['weight', 'settled'] as const).map((by) =>
+      claims.reduce((a, b) => (b[by] > a[by] ? b : a)),
+    );
+    if (!this.revise) return largest.group;
+    if (oldest.settled > this.#settings.leastSpeakerWeight) return oldest.group;
+    const first =
+      largest.weight > this.#settings.claimWeight ? undefined : held.find(({ weight }) => weight > CLEAR_WEIGHT);
+    return rivals.find((group) => first && group.includes(first.cluster)) ?? largest.group;
   }
 
   #create(): Speaker {
