@@ -2,10 +2,6 @@ import { type ErrorCode, WhospokeError } from '../errors.js';
 import { SAMPLE_RATE } from '../features/spectrogram.js';
 
 export const WINDOW_SAMPLES = 10 * SAMPLE_RATE;
-/** The rows that the segmentation network gives for a window. They are 270 samples apart. */
-export const WINDOW_ROWS = 589;
-/** Nobody, each of three local speakers, and each pair of them. */
-export const CLASSES = 7;
 export const MIN_EMBEDDED_SAMPLES = 0.3 * SAMPLE_RATE;
 export const MAX_EMBEDDED_SAMPLES = 10 * SAMPLE_RATE;
 
