@@ -133,8 +133,6 @@ export const GENERAL_SETTINGS = {
   youngWeight: 10,
   /** A review makes trials until they have covered this many subsegments. */
   reviewSubsegments: 250,
-  /** Every so many reviews, the cluster that spoke last is also tried as two. */
-  reviewsPerHalving: 2,
   /** Whitening adds this much even spread to the recording's own, which keeps it mild. */
   evenSpread: 1.2,
   /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */
@@ -152,7 +150,9 @@ export const GENERAL_SETTINGS = {
   /** Less weight makes no unexpected speaker, since it may be a cough or one odd word. */
   leastSpeakerWeight: 1.2,
   /** One person's shorter pauses are part of their segment. */
-  bridgedSeconds: 0.6,
+  bridgedSeconds: 0.9,
+  /** In a call they count as silence sooner, since its users measure dead air and each party's time. */
+  bridgedCallSeconds: 0.5,
   /** A lighter sound is no segment, unless it is clear speech for this share of its length. */
   leastSoundWeight: 0.6,
   leastClearShare: 0.35,
@@ -164,6 +164,9 @@ export const GENERAL_SETTINGS = {
   confidenceSlope: 5,
   /** Less weight is too little to enrol, or to put a name to. */
   voiceprintWeight: 3,
+  toldMargin: 0.04,
+  toldPer: 0,
+  sameTold: 0.81,
   ...PRETRAINED_SETTINGS,
 };
 

@@ -4,8 +4,8 @@ import { agglomerate } from '../../src/diarizers/tuned/agglomeration.js';
 import { Assignment } from '../../src/diarizers/tuned/assignment.js';
 import { Cluster, match } from '../../src/diarizers/tuned/cluster.js';
 import { Clustering } from '../../src/diarizers/tuned/clustering.js';
+import { divide } from '../../src/diarizers/tuned/division.js';
 import { resegment } from '../../src/diarizers/tuned/resegmentation.js';
-import { lesserHalf } from '../../src/diarizers/tuned/seeds.js';
 import { Whitening } from '../../src/diarizers/tuned/whitening.js';
 import { dot, matrixOf } from '../../src/kernels/matrix.js';
 import { seededRandom } from '../../src/kernels/random.js';
@@ -14,7 +14,7 @@ import { segments } from '../support/segments.js';
 import { people, settings, speechOf } from '../support/speech.js';
 
 /** Clusters turns one at a time, and names the speakers by their order. */
-function cluster(text, { expected = 1, most = 100, overlapping = [] } = {}) {
+function cluster(text, { expected = 1, most = 100, overlapping = [], mode = 'open' } = {}) {
   const clustering = new Clustering(4, { least: 1, expected, most }, settings);
   const merges = segments(text).flatMap((turn) => {
     clustering.add(speechOf([turn], overlapping));
@@ -23,7 +23,7 @@ function cluster(text, { expected = 1, most = 100, overlapping = [] } = {}) {
   });
   const closing = clustering.conclude(0);
   while (!closing.next().done);
-  const found = resegment(clustering, 0, true);
+  const found = resegment(clustering, 0, { overlap: true, mode });
   const order = [...new Set(found.map(({ speaker }) => speaker))];
   const turns = found.map(({ start, end, speaker }) => `${order.indexOf(speaker)} ${start}-${end}`);
   return { turns: turns.join(', '), merges };
@@ -107,7 +107,7 @@ it.each([
   clustering.add(speechOf(segments(text)));
   clustering.review(0);
   clustering.regroup();
-  const turns = resegment(clustering, 0, false);
+  const turns = resegment(clustering, 0, { overlap: false, mode: 'open' });
   expect(turns.map(({ speaker }) => speaker === original)).toEqual([keeper === 0, keeper === 1]);
 });
 
@@ -116,22 +116,55 @@ it('bridges a short pause, and gives an overlap to the nearest other speaker', (
   expect(turns).toBe('0 0-4, 1 6-12, 2 12-16, 2 11-12');
 });
 
-it('finds the one who speaks less of two alike people who were taken for one', () => {
+it.each([
+  ['open', '0 0-9'],
+  ['telephone', '0 0-4, 0 4.75-9'],
+])('in mode %s, labels a pause of 0.75 s as %s', (mode, turns) => {
+  expect(cluster('ann 0-4, ann 4.75-9', { mode }).turns).toBe(turns);
+});
+
+/** Seconds of speech as two clusters, with some noise. `voices` gives each second's embedding as its sizes by axis. */
+function twoClusters(seed, voices, inSecond) {
   const width = 64;
+  const random = seededRandom(seed);
+  const embeddings = Float32Array.from(
+    { length: voices.length * width },
+    (_, at) => 0.15 * (random() - 0.5) + (voices[Math.floor(at / width)][at % width] ?? 0),
+  );
+  const subsegments = voices.map((_, index) => ({ start: 2 * index, end: 2 * index + 1, weight: 1, overlap: -5 }));
+  const assignment = new Assignment(width, settings);
+  assignment.extend({ subsegments, embeddings, firstProvisional: voices.length });
+  const pair = [assignment.clusters[0], new Cluster(width)];
+  for (const index of inSecond) assignment.assign(index, [pair[1]]);
+  divide(assignment, pair, { first: 0, end: voices.length });
+  return assignment.subsegments.flatMap(({ cluster }, index) => (cluster === pair[1] ? index : []));
+}
+
+const SECONDS = [...Array(16).keys()];
+const fewSeconds = fc.subarray(SECONDS, { minLength: 4, maxLength: 7 });
+
+it('finds the one who speaks less of two alike people who were taken for one', () => {
   fc.assert(
-    fc.property(fc.nat(), fc.subarray([...Array(16).keys()], { minLength: 4, maxLength: 7 }), (seed, theirs) => {
-      const random = seededRandom(seed);
-      const embeddings = Float32Array.from({ length: 16 * width }, () => 0.15 * (random() - 0.5));
-      const subsegments = Array.from({ length: 16 }, (_, index) => {
-        embeddings[index * width] += 0.9;
-        embeddings[index * width + (theirs.includes(index) ? 1 : 2)] += 0.45;
-        return { start: 2 * index, end: 2 * index + 1, weight: 1, overlap: -5 };
-      });
-      const assignment = new Assignment(width, settings);
-      assignment.extend({ subsegments, embeddings, firstProvisional: 16 });
-      const half = lesserHalf(assignment, assignment.clusters[0], { first: 0, end: 16 });
-      expect(half.map(({ first }) => first)).toEqual(theirs);
+    fc.property(fc.nat(), fewSeconds, (seed, theirs) => {
+      const voices = SECONDS.map((index) => (theirs.includes(index) ? [0.9, 0.45] : [0.9, 0, 0.45]));
+      expect(twoClusters(seed, voices, [])).toEqual(theirs);
     }),
     { seed: 1 },
   );
+});
+
+it('draws the line again between two people whose clusters are mixed, and leaves each with their own', () => {
+  fc.assert(
+    fc.property(fc.nat(), fewSeconds, (seed, theirs) => {
+      const voices = SECONDS.map((index) => (theirs.includes(index) ? [0.6, 0.8] : [0.6, 0, 0.8]));
+      const strays = SECONDS.filter((index) => !theirs.includes(index)).slice(0, 3);
+      expect(twoClusters(seed, voices, [...theirs, ...strays])).toEqual(theirs);
+    }),
+    { seed: 1 },
+  );
+});
+
+it('does not give up someone who says little for the two halves of someone who says much', () => {
+  const voices = Array.from({ length: 200 }, (_, index) => (index < 2 ? [0, 0, 1] : [0.95, index % 2 ? 0.3 : -0.3]));
+  expect(twoClusters(1, voices, [0, 1])).toEqual([0, 1]);
 });

@@ -84,6 +84,19 @@ export class Assignment {
     this.#embeddings.take(length * this.width);
   }
 
+  /** A copy of some clusters with some of their subsegments, to try things on. */
+  copyOf(clusters: readonly Cluster[], indices: readonly number[]): Assignment {
+    const { width } = this;
+    const copy = new Assignment(width, this.settings);
+    copy.clusters.splice(0, 1, ...clusters.map((cluster) => new Cluster(width).absorb(cluster)));
+    for (const index of indices) {
+      const one = this.subsegments[index];
+      copy.subsegments.push({ ...one, cluster: copy.clusters[clusters.indexOf(one.cluster)] });
+      copy.#embeddings.append(this.#embeddings.values.subarray(index * width, (index + 1) * width));
+    }
+    return copy;
+  }
+
   /** Makes `cluster`, which no subsegment belongs to, the sum of a stretch. */
   sumInto<Kind extends Pool>(cluster: Kind, { first, end }: Stretch): Kind {
     cluster.clear();
@@ -129,7 +142,7 @@ export class Assignment {
   likeliest<Kind extends Cluster>(stretch: Stretch, clusters: readonly Kind[], bonuses?: Float32Array): Kind[] {
     return withTemporaries(() => {
       const { subsegments } = this;
-      const { halfKnown, fullPauseSeconds, changeCost, changeCostAfterPause } = this.settings;
+      const { halfKnown } = this.settings;
       const { first, end } = stretch;
       const scores = this.fits(stretch, clusters);
       // The cosine to expect between each centroid and the person's true one.
@@ -139,9 +152,8 @@ export class Assignment {
       const costs = temporary(end - first);
       const probeScores = new Map<Probe, number[]>();
       for (let index = first, at = 0; index < end; index++, at += clusters.length) {
-        const { start, weight, probe } = subsegments[index];
-        const pause = index > 0 ? Math.min(1, (start - subsegments[index - 1].end) / fullPauseSeconds) : 1;
-        costs[index - first] = changeCost + pause * (changeCostAfterPause - changeCost);
+        const { weight, probe } = subsegments[index];
+        costs[index - first] = this.changeCostAt(index);
         // The log-likelihood under a Gaussian about the expected centroid, which is shorter for a cluster little known.
         for (let state = 0; state < sureness.length; state++)
           scores[at + state] = sureness[state] * (scores[at + state] - (sureness[state] * weight) / 2);
@@ -154,6 +166,15 @@ export class Assignment {
       const before = first > 0 ? clusters.indexOf(subsegments[first - 1].cluster as Kind) : -1;
       return bestPath(scores, clusters.length, costs, before).map((state) => clusters[state]);
     });
+  }
+
+  /** What it costs for a subsegment to be of another cluster than the one before. */
+  changeCostAt(index: number): number {
+    const { subsegments } = this;
+    const { fullPauseSeconds, changeCost, changeCostAfterPause } = this.settings;
+    const pause =
+      index > 0 ? Math.min(1, (subsegments[index].start - subsegments[index - 1].end) / fullPauseSeconds) : 1;
+    return changeCost + pause * (changeCostAfterPause - changeCost);
   }
 
   /** What each second of a probe adds to each cluster's score. It is silent on a cluster that has no probes. */

@@ -119,6 +119,17 @@ export function match(a: Cluster, b: Cluster, settings: Settings): number {
   return similarityOf(a, b, dot(a.centroid, b.centroid), probedCosine, settings);
 }
 
+/** Each cluster with the one that is most like it, and no pair twice. */
+export function nearestPairs(clusters: readonly Cluster[], settings: Settings): [Cluster, Cluster][] {
+  const nearest = clusters.map((cluster) => {
+    const matches = clusters.map((other) => (other === cluster ? -Infinity : match(cluster, other, settings)));
+    return matches.indexOf(Math.max(...matches));
+  });
+  return nearest.flatMap((other, index): [Cluster, Cluster][] =>
+    other <= index && nearest[other] === index ? [] : [[clusters[index], clusters[other]]],
+  );
+}
+
 /** A row for each cluster, among the temporaries. */
 export function centroidsOf(clusters: readonly Cluster[]): Matrix {
   const width = clusters[0].sum.length;

@@ -1,8 +1,9 @@
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Rule } from './agglomeration.js';
 import { Assignment, type Stretch } from './assignment.js';
-import { Cluster, match, type Probe, SPENT_WEIGHT } from './cluster.js';
-import { latestSpeech, lesserHalf, worstFit } from './seeds.js';
+import { Cluster, match, nearestPairs, type Probe, SPENT_WEIGHT } from './cluster.js';
+import { divide } from './division.js';
+import { latestSpeech, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
 import type { Speech } from './voice-activity.js';
 import { Whitening } from './whitening.js';
@@ -32,13 +33,12 @@ export class Clustering {
   #hasChanged = true;
   #hasHeard = false;
   #trials = 0;
-  #reviews = 0;
 
   constructor(
     width: number,
     headcount: Headcount,
     private readonly settings: Settings,
-    revise = true,
+    private readonly revise = true,
   ) {
     this.assignment = new Assignment(width, settings);
     this.speakers = new Speakers(this.assignment, headcount, revise);
@@ -89,9 +89,6 @@ export class Clustering {
       const [first, end] = [part, part + 1].map((edge) => field.first + Math.floor((length * edge) / SEED_PARTS));
       this.#trySpawn(() => worstFit(assignment, { first, end }, this.#spare), field);
     }
-    const last = assignment.subsegments.at(-1);
-    if (last && ++this.#reviews % settings.reviewsPerHalving === 0)
-      this.#trySpawn(() => lesserHalf(assignment, last.cluster, field), field);
     this.#hasChanged = true;
     if (field.end - assignment.since(this.#whitenedTo).first >= STALE_SHARE * length) this.#whitening = undefined;
   }
@@ -114,8 +111,35 @@ export class Clustering {
     const { assignment, speakers } = this;
     const field = assignment.since(time);
     yield* this.#converge(field);
-    speakers.regroup(Whitening.of(assignment, field), 0);
+    const whitening = Whitening.of(assignment, field);
+    speakers.regroup(whitening, 0);
+    if (this.revise && this.#mostClusters > 1) {
+      yield* this.#redivide(field);
+      speakers.regroup(whitening, 0);
+    }
     return speakers.takeMerges();
+  }
+
+  /**
+   * Clusters grow a second at a time, and keep the mistakes of their first seconds. Once all is heard, this draws the line
+   * again between each speaker and the one most like them, and leaves each as two clusters that may prove to be two people.
+   */
+  *#redivide(field: Stretch): Generator<undefined, void> {
+    const { assignment, speakers, settings } = this;
+    const wholes = speakers.all.map((speaker) => {
+      const [earliest, ...others] = assignment.clusters.filter((cluster) => speakers.of(cluster) === speaker);
+      for (const other of others) assignment.merge(other, earliest);
+      return earliest;
+    });
+    for (const pair of nearestPairs(wholes, settings)) {
+      divide(assignment, pair, field);
+      yield;
+    }
+    for (const whole of wholes) {
+      divide(assignment, [whole, this.#spare.clear()], field);
+      if (this.#spare.weight > 0) this.#keepSpare(whole);
+      yield;
+    }
   }
 
   *#converge(field: Stretch): Generator<undefined, void> {

@@ -163,7 +163,7 @@ export abstract class TunedMethod implements Method {
   }
 
   protected turnsFrom(time: number): Turn[] {
-    return resegment(this.clustering, time, this.options.overlap, this.refiner?.segmentation);
+    return resegment(this.clustering, time, this.options, this.refiner?.segmentation);
   }
 
   /** Lets go of what lies before `time`. */

@@ -2,6 +2,7 @@ import { bestPath } from '../../acoustic/best-path.js';
 import { logistic } from '../../kernels/matrix.js';
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Settings } from '../../models/settings.js';
+import type { TunedOptions } from '../../protocol/options.js';
 import type { Segmentation } from '../accurate/segmentation.js';
 import { Votes } from '../accurate/votes.js';
 import type { Assignment } from './assignment.js';
@@ -25,7 +26,7 @@ type Range = [first: number, end: number];
 export function resegment(
   { assignment, speakers }: { assignment: Assignment; speakers: Speakers },
   time: number,
-  overlap: boolean,
+  { overlap, mode }: Pick<TunedOptions, 'overlap' | 'mode'>,
   segmentation?: Segmentation,
 ): Turn[] {
   const { settings } = assignment;
@@ -73,10 +74,8 @@ export function resegment(
       return owners[since <= until ? before : after];
     };
 
-    const sounds = runs(
-      [0, parts.length],
-      (index) => parts[index].start - parts[index - 1].end < settings.bridgedSeconds,
-    ).filter(
+    const bridged = mode === 'telephone' ? settings.bridgedCallSeconds : settings.bridgedSeconds;
+    const sounds = runs([0, parts.length], (index) => parts[index].start - parts[index - 1].end < bridged).filter(
       (sound) => weightOf(sound) >= Math.min(settings.leastSoundWeight, settings.leastClearShare * spanOf(sound)),
     );
     const turns = sounds.flatMap((sound) => runs(sound, sameOwner)).map((range) => turn(range, owners[range[0]]));

@@ -2,7 +2,7 @@ import { type Matrix, matrixOf, multiply, transposed } from '../../kernels/matri
 import { temporary, withTemporaries } from '../../kernels/runtime.js';
 import type { Assignment, Stretch } from './assignment.js';
 import { Pool } from './cluster.js';
-import { piecesOf } from './seeds.js';
+import { piecesOf } from './pieces.js';
 
 /** So many pieces that vary alike in every direction are counted in, because a short recording shows little of its own. */
 const PRIOR_PIECES = 20;
