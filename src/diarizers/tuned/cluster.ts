@@ -5,6 +5,10 @@ import type { Settings } from '../../models/settings.js';
 /** A lighter cluster is next to nothing. */
 export const SPENT_WEIGHT = 0.5;
 
+export function weightOf(parts: readonly { weight: number }[]): number {
+  return parts.reduce((sum, { weight }) => sum + weight, 0);
+}
+
 /** A weighted sum of embeddings. */
 export class Pool {
   readonly sum: Float64Array;

@@ -1,7 +1,7 @@
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Rule } from './agglomeration.js';
 import { Assignment, type Stretch } from './assignment.js';
-import { Cluster, match, nearestPairs, type Probe, SPENT_WEIGHT } from './cluster.js';
+import { Cluster, match, nearestPairs, type Probe, SPENT_WEIGHT, weightOf } from './cluster.js';
 import { divide } from './division.js';
 import { latestSpeech, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
@@ -33,6 +33,8 @@ export class Clustering {
   #hasChanged = true;
   #hasHeard = false;
   #trials = 0;
+  /** The weight of all speech when the heaviest cluster was last tried as two. */
+  #halvedAt = 0;
 
   constructor(
     width: number,
@@ -89,6 +91,15 @@ export class Clustering {
       const [first, end] = [part, part + 1].map((edge) => field.first + Math.floor((length * edge) / SEED_PARTS));
       this.#trySpawn(() => worstFit(assignment, { first, end }, this.#spare), field);
     }
+    const weight = weightOf(assignment.clusters);
+    if (this.#mostClusters > 1 && weight > settings.halvingGrowth * this.#halvedAt) {
+      this.#halvedAt = weight;
+      this.#halve(
+        assignment.clusters.reduce((a, b) => (b.weight > a.weight ? b : a)),
+        field,
+      );
+      this.#mergeClusters();
+    }
     this.#hasChanged = true;
     if (field.end - assignment.since(this.#whitenedTo).first >= STALE_SHARE * length) this.#whitening = undefined;
   }
@@ -136,10 +147,14 @@ export class Clustering {
       yield;
     }
     for (const whole of wholes) {
-      divide(assignment, [whole, this.#spare.clear()], field);
-      if (this.#spare.weight > 0) this.#keepSpare(whole);
+      this.#halve(whole, field);
       yield;
     }
+  }
+
+  #halve(cluster: Cluster, field: Stretch): void {
+    divide(this.assignment, [cluster, this.#spare.clear()], field);
+    if (this.assignment.subsegments.some((one) => one.cluster === this.#spare)) this.#keepSpare(cluster);
   }
 
   *#converge(field: Stretch): Generator<undefined, void> {

@@ -6,6 +6,7 @@ import type { TunedOptions } from '../../protocol/options.js';
 import type { Segmentation } from '../accurate/segmentation.js';
 import { Votes } from '../accurate/votes.js';
 import type { Assignment } from './assignment.js';
+import { weightOf } from './cluster.js';
 import type { Speaker, Speakers } from './speakers.js';
 import type { Subsegment } from './voice-activity.js';
 
@@ -34,7 +35,6 @@ export function resegment(
   const parts = assignment.subsegments.slice(field.first);
   const { all } = speakers;
   const spanOf = ([from, to]: Range): number => parts[to - 1].end - parts[from].start;
-  const weightOf = ([from, to]: Range): number => parts.slice(from, to).reduce((sum, { weight }) => sum + weight, 0);
 
   return withTemporaries(() => {
     const fits = assignment.fits(field, all);
@@ -58,7 +58,9 @@ export function resegment(
     };
     const turn = (range: Range, speaker: Speaker): Turn => {
       const lead = fitOf(range, all.indexOf(speaker)) - Math.max(0, bestBesides(range, speaker).fit);
-      const confidence = logistic((settings.confidenceSlope * lead) / Math.sqrt(weightOf(range) + 1e-3));
+      const confidence = logistic(
+        (settings.confidenceSlope * lead) / Math.sqrt(weightOf(parts.slice(...range)) + 1e-3),
+      );
       return { start: parts[range[0]].start, end: parts[range[1] - 1].end, speaker, confidence };
     };
     const secondSpeaker = ([from, to]: Range): Speaker => {
@@ -76,7 +78,9 @@ export function resegment(
 
     const bridged = mode === 'telephone' ? settings.bridgedCallSeconds : settings.bridgedSeconds;
     const sounds = runs([0, parts.length], (index) => parts[index].start - parts[index - 1].end < bridged).filter(
-      (sound) => weightOf(sound) >= Math.min(settings.leastSoundWeight, settings.leastClearShare * spanOf(sound)),
+      (sound) =>
+        weightOf(parts.slice(...sound)) >=
+        Math.min(settings.leastSoundWeight, settings.leastClearShare * spanOf(sound)),
     );
     const turns = sounds.flatMap((sound) => runs(sound, sameOwner)).map((range) => turn(range, owners[range[0]]));
     const unheard = segmentation && speakers.next;

@@ -1,7 +1,7 @@
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Pair, type Rule } from './agglomeration.js';
 import type { Assignment } from './assignment.js';
-import { Cluster } from './cluster.js';
+import { Cluster, weightOf } from './cluster.js';
 import type { Whitening } from './whitening.js';
 
 export interface Headcount {
@@ -23,8 +23,6 @@ export interface Merge {
 
 /** A lighter subsegment is too unclear to show who spoke first. */
 const CLEAR_WEIGHT = 0.15;
-
-const weightOf = (parts: { weight: number }[]): number => parts.reduce((sum, { weight }) => sum + weight, 0);
 
 /**
  * Groups clusters into speakers. Every grouping starts afresh from the clusters, so that no mistake is final, and each
