@@ -1,6 +1,6 @@
 import { kernels } from './bindings.js';
 import type { Matrix } from './matrix.js';
-import { temporary, withTemporaries } from './runtime.js';
+import { temporary } from './runtime.js';
 
 // Products with both sides rounded to 12 bits of their largest value: ample for a network, and twice as fast.
 
@@ -12,20 +12,21 @@ export interface PackedMatrix {
   readonly level: number;
 }
 
-/** Its panels are temporary. */
-export function pack({ values, rows, columns, rowStride, columnStride }: Matrix): PackedMatrix {
+/** Its panels are temporary. A `leastLevel` makes the rounding coarser. */
+export function pack({ values, rows, columns, rowStride, columnStride }: Matrix, leastLevel = 0): PackedMatrix {
   const { buffer, byteOffset, length } = temporary(Math.ceil(rows / 2) * Math.ceil(columns / 16) * 16);
   const panels = new Int32Array(buffer, byteOffset, length);
-  const level = kernels.packQuantised(panels, values, values.length, rows, columns, rowStride, columnStride);
+  const level = kernels.packQuantised(
+    panels,
+    values,
+    values.length,
+    rows,
+    columns,
+    rowStride,
+    columnStride,
+    leastLevel,
+  );
   return { panels, rows, columns, level };
-}
-
-/** As `pack`, for weights that are kept. */
-export function packLasting(matrix: Matrix): PackedMatrix {
-  return withTemporaries(() => {
-    const packed = pack(matrix);
-    return { ...packed, panels: packed.panels.slice() };
-  });
 }
 
 /** Adds a·b to `sum` and returns it. `a` is a transposed matrix, or has a multiple of 8 columns. */

@@ -96,7 +96,7 @@ export function paddedToLanes(count: number): number {
   return (count + 3) & ~3;
 }
 
-function paddedToCacheLine(words: number): number {
+export function paddedToCacheLine(words: number): number {
   return (words + 15) & ~15;
 }
 

@@ -50,6 +50,48 @@ test(
   }),
 );
 
+test(
+  'a layer of any shape computes the plain convolution, a few rows at a time',
+  scoped(() => {
+    const upTo = (max) => fc.integer({ min: 1, max });
+    const plan = fc.record({ taps: upTo(4), dilation: upTo(3), places: upTo(4), shift: upTo(9), eights: upTo(5) });
+    fc.assert(
+      fc.property(plan, upTo(4), upTo(20), upTo(5), ({ places, eights, ...sizes }, stride, pairs, rows) => {
+        const [window, channels] = [2 * pairs, 8 * eights];
+        const layer = {
+          ...sizes,
+          inputs: window + (places - 1) * sizes.shift,
+          stride: Math.min(stride, sizes.taps),
+          window,
+          channels,
+          rectified: rows % 2 === 0,
+          weights: noise(sizes.taps * window * channels, 1, 0.3),
+          biases: noise(channels, 2),
+        };
+        const input = noise(15 * layer.inputs);
+        const stream = new Network([layer]).open();
+        const output = [];
+        for (let at = 0; at < input.length; at += rows * layer.inputs)
+          output.push(...stream(input.slice(at, at + rows * layer.inputs)));
+        const expected = plainLayer(input, layer);
+        expect(output).toHaveLength(expected.length);
+        expect(largestDifference(output, expected)).toBeLessThan(0.01);
+      }),
+      { numRuns: 100 },
+    );
+  }),
+);
+
+test.each([512, 2048])(
+  'the largest sums of %i products do not overflow',
+  scoped((window) => {
+    const ones = (length) => new Float32Array(length).fill(1);
+    const shape = { ...shapes[1], inputs: window, window, taps: 1 };
+    const network = new Network([{ ...shape, weights: ones(8 * window), biases: new Float32Array(8) }]);
+    expect(network.open()(ones(window))[7] / window).toBeCloseTo(1, 2);
+  }),
+);
+
 test('a network that was built among temporaries outlasts them', () => {
   const outputOf = scoped((network) =>
     network

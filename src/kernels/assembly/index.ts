@@ -5,6 +5,7 @@ export { activate, combine, gate, moments, movePatches } from './layer';
 export { logarithm } from './math';
 export { multiplyAdd } from './matrix';
 export { bestRows, scoreSelected, softmaxColumns } from './mixture';
+export { runNetwork } from './network';
 export { multiplyQuantised, packQuantised } from './quantised';
 export { resample } from './resample';
 export { blend, decodeIntegers, peakOf, sumProducts, transpose } from './samples';

@@ -12,7 +12,7 @@ const BLOCK_ROWS = 128;
 /** A block of A, rounded. */
 const block = memory.data(BLOCK_ROWS * PANEL_DEPTH * 4 + 16, 16);
 
-/** Rounds B into panels of 16 columns, each of the whole depth, and returns the size of one level. */
+/** Rounds B into panels of 16 columns, each of the whole depth, and returns the size of one level, `leastLevel` or more. */
 export function packQuantised(
   panels: usize,
   b: usize,
@@ -21,8 +21,9 @@ export function packQuantised(
   columns: i32,
   rowStride: i32,
   columnStride: i32,
+  leastLevel: f32,
 ): f32 {
-  const level = levelOf(b, count);
+  const level = max(leastLevel, levelOf(b, count));
   const scale = f32x4.splat(1 / level);
   const pairs = (inner + 1) / 2;
   for (let pair = 0; pair < pairs; pair++) {
@@ -64,7 +65,7 @@ export function multiplyQuantised(
     for (let row = 0; row < rows; row += BLOCK_ROWS) {
       const height = min(BLOCK_ROWS, rows - row);
       const first = a + (row * rowStride + 2 * pair * columnStride) * 4;
-      if (columnStride === 1) roundRows(first, height, depth, rowStride * 4, held(f32x4.splat(1 / level)));
+      if (columnStride === 1) roundRows(block, first, height, depth, rowStride * 4, level);
       else roundColumns(first, height, depth, inner - 2 * pair, columnStride * 4, f32x4.splat(1 / level));
       for (let column = 0; column < columns; column += 16) {
         const panel = panels + ((column >> 4) * pairs + pair) * 64;
@@ -85,9 +86,11 @@ export function multiplyQuantised(
   }
 }
 
-function roundRows(a: usize, height: i32, depth: i32, rowBytes: i32, scale: v128): void {
+/** Rounds rows of `depth` pairs, in whole vectors, and puts them end to end. */
+export function roundRows(to: usize, a: usize, height: i32, depth: i32, rowBytes: i32, level: f32): void {
+  const scale = held(f32x4.splat(1 / level));
   const rounder = held(f32x4.splat(ROUNDER));
-  for (let row = 0, to = block; row < height; row++, a += rowBytes) {
+  for (let row = 0; row < height; row++, a += rowBytes) {
     for (let from = a, end = a + depth * 8; from < end; from += 32, to += 16) {
       v128.store(
         to,
@@ -112,7 +115,7 @@ function roundColumns(a: usize, height: i32, depth: i32, inner: i32, columnBytes
   }
 }
 
-function levelOf(values: usize, count: i32): f32 {
+export function levelOf(values: usize, count: i32): f32 {
   return max<f32>(1e-15, peakOf(values, count)) / LEVELS;
 }
 
