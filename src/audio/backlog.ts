@@ -1,3 +1,5 @@
+import { unfilledTemporary } from '../kernels/runtime.js';
+
 /** The values that a streaming stage has received and not yet used up. */
 export class Backlog {
   #buffer = new Float32Array(0);
@@ -29,6 +31,18 @@ export class Backlog {
     }
     this.#buffer.set(values, this.#end);
     this.#end += values.length;
+  }
+
+  /**
+   * Uses up everything held, and returns a temporary array of it and then `values`. A stage that works on that, and
+   * appends only what it has left over, keeps its streams small.
+   */
+  takeWith(values: Float32Array): Float32Array {
+    const joined = unfilledTemporary(this.length + values.length);
+    joined.set(this.values);
+    joined.set(values, this.length);
+    this.#start = this.#end = 0;
+    return joined;
   }
 
   /** Drops the newest values, leaving `length`. */

@@ -38,10 +38,7 @@ export class Resampler {
       // Centres the filter on the first sample, without the click that zeros would make of a DC offset.
       this.#backlog.append(new Float32Array(taps / 2 - 1).fill(samples[0]));
     }
-    // Only what the next call needs is kept, which makes a stream small.
-    const input = unfilledTemporary(this.#backlog.length + samples.length);
-    input.set(samples, this.#backlog.length);
-    input.set(this.#backlog.take(this.#backlog.length));
+    const input = this.#backlog.takeWith(samples);
     const count = Math.max(0, Math.ceil(((input.length - taps + 1) * up - this.#position) / down));
     const output = unfilledTemporary(count);
     const phases = this.#filters.length / taps;

@@ -49,10 +49,7 @@ export class EchoGate {
   push(blocks: Float32Array[]): Float32Array[] {
     const channels = this.#channels;
     const held = channels[0].samples.length;
-    const rows = channels.map(({ samples }, index) => {
-      samples.append(blocks[index]);
-      return this.#filterBank.analyse(samples);
-    });
+    const rows = channels.map(({ samples }, index) => this.#filterBank.analyse(samples, blocks[index]));
     // A frame's verdict holds from its first sample, where that is in this block, until the next frame's.
     let done = 0;
     this.heardSound = false;

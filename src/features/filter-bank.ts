@@ -63,17 +63,21 @@ export class FilterBank {
     this.#weights = Float32Array.from(weights);
   }
 
-  /** Uses up the whole frames in `backlog`. Each gives a temporary row: the power in each band, then the frame's mean square. */
-  analyse(backlog: Backlog): Float32Array {
+  /**
+   * Uses up the whole frames in `backlog` and then `samples`, and leaves the rest in `backlog`. Each frame gives a
+   * temporary row: the power in each band, then the frame's mean square.
+   */
+  analyse(backlog: Backlog, samples: Float32Array = new Float32Array()): Float32Array {
+    const input = backlog.takeWith(samples);
     const length = this.#window.length;
-    const frames = Math.max(0, Math.floor((backlog.length - length) / this.#hop) + 1);
+    const frames = Math.max(0, Math.floor((input.length - length) / this.#hop) + 1);
     const rows = unfilledTemporary(frames * (this.bands + 1));
     // biome-ignore format: arrays, then sizes
     kernels.filterBank(
-      rows, backlog.values, this.#window, this.#twiddles, this.#order, this.#spans, this.#weights,
+      rows, input, this.#window, this.#twiddles, this.#order, this.#spans, this.#weights,
       frames, this.#hop, length, this.#size, this.bands, this.#preEmphasis,
     );
-    backlog.take(frames * this.#hop);
+    backlog.append(input.subarray(frames * this.#hop));
     return rows;
   }
 }

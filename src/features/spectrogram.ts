@@ -1,5 +1,5 @@
-import { logarithm } from '../kernels/matrix.js';
-import { temporary } from '../kernels/runtime.js';
+import { kernels } from '../kernels/bindings.js';
+import { unfilledTemporary } from '../kernels/runtime.js';
 import { FilterBank, FRAMES_PER_SECOND } from './filter-bank.js';
 
 export const SAMPLE_RATE = 16000;
@@ -39,9 +39,9 @@ export const SILENT_ROW_VALUE = Math.log(FLOOR * GAIN);
 
 /** Turns the filter bank's rows into log powers against the recent peak, so that level does not matter. */
 export class GainNormaliser {
-  /** The level of each of the last rows. Valid among the temporaries that they were made in. */
-  levels: Float32Array = new Float32Array();
   #level = 0;
+  /** The highest level among the last rows. */
+  #highest = 0;
   /** The highest level of recent speech. */
   #speechPeak = 0;
 
@@ -49,20 +49,18 @@ export class GainNormaliser {
 
   push(powers: Float32Array): Float32Array {
     const frames = powers.length / (MEL_BANDS + 1);
-    const rows = temporary(frames * MEL_BANDS);
-    this.levels = temporary(frames);
+    const [levels, gains] = [unfilledTemporary(frames), unfilledTemporary(frames)];
+    kernels.sumBands(levels, powers, frames, MEL_BANDS, FIRST_LEVEL_BAND, END_LEVEL_BAND);
+    this.#highest = 0;
     for (let frame = 0; frame < frames; frame++) {
-      const from = frame * (MEL_BANDS + 1);
-      let power = 0;
-      for (let band = FIRST_LEVEL_BAND; band < END_LEVEL_BAND; band++) power += powers[from + band];
-      this.#level += LEVEL_SMOOTHING * (power + MIN_PEAK - this.#level);
+      this.#level += LEVEL_SMOOTHING * (levels[frame] + MIN_PEAK - this.#level);
+      this.#highest = Math.max(this.#highest, this.#level);
       this.peak = Math.max(this.#level, this.peak * PEAK_DECAY, MIN_PEAK);
-      this.levels[frame] = this.#level;
-      const scale = GAIN / this.peak;
-      for (let band = 0; band < MEL_BANDS; band++)
-        rows[frame * MEL_BANDS + band] = powers[from + band] * scale + FLOOR * GAIN;
+      gains[frame] = GAIN / this.peak;
     }
-    return logarithm(rows, 0);
+    const rows = unfilledTemporary(frames * MEL_BANDS);
+    kernels.logBands(rows, powers, gains, frames, MEL_BANDS, FLOOR * GAIN);
+    return rows;
   }
 
   /** Learns whether the last `frames` were all speech, so that one loud sound does not deafen a quiet recording. */
@@ -70,7 +68,7 @@ export class GainNormaliser {
     const most = 10 ** ((CORRECTION_DECIBELS_PER_SECOND * frames) / FRAMES_PER_SECOND / 10);
     const held = this.#speechPeak * PEAK_DECAY ** frames;
     this.#speechPeak = speech
-      ? Math.max(held, Math.min(Math.max(0, ...this.levels), held > MIN_PEAK ? held * most : Infinity))
+      ? Math.max(held, Math.min(this.#highest, held > MIN_PEAK ? held * most : Infinity))
       : held;
     this.peak = Math.max(Math.min(this.peak, this.#speechPeak), this.peak / most);
   }

@@ -3,6 +3,7 @@ import { Backlog } from '../../src/audio/backlog.js';
 import { Deltas } from '../../src/features/deltas.js';
 import { EnergyDetector } from '../../src/features/energy-detector.js';
 import { MFCC_WIDTH, Mfcc } from '../../src/features/mfcc.js';
+import { filterBank, GainNormaliser, MEL_BANDS } from '../../src/features/spectrogram.js';
 import { withTemporaries } from '../../src/kernels/runtime.js';
 import { largestDifference, noise, sum } from '../support/signals.js';
 
@@ -56,6 +57,22 @@ test.each([
   expect(rows.length).toBe(frames * MFCC_WIDTH);
   expect(largestDifference(rows, expected.flat())).toBeLessThan(1e-3);
   expect(backlog.length).toBe(samples.length - frames * hop);
+});
+
+test('the gain normaliser gives log powers against the peak of the telephone band', () => {
+  const width = MEL_BANDS + 1;
+  const powers = noise(5 * width).map((value) => Math.exp(12 * value));
+  const inBand = (band) => filterBank.edgesHertz[band + 1] > 250 && filterBank.edgesHertz[band + 1] <= 3400;
+  let [level, peak] = [0, 0];
+  const expected = [0, 1, 2, 3, 4].flatMap((frame) => {
+    const row = Array.from(powers.subarray(frame * width, frame * width + MEL_BANDS));
+    level += 0.15 * (sum(MEL_BANDS, (band) => (inBand(band) ? row[band] : 0)) - level);
+    peak = Math.max(level, peak * 10 ** -0.0005);
+    return row.map((power) => Math.log(1e4 * (power / peak + 10 ** -7.5)));
+  });
+  const rows = withTemporaries(() => new GainNormaliser().push(powers).slice());
+  expect(rows).toHaveLength(expected.length);
+  expect(largestDifference(rows, expected)).toBeLessThan(1e-5);
 });
 
 test('deltas give the slope of a ramp, with the end frames repeated', () => {

@@ -2,6 +2,7 @@ import { spanOf } from '../../acoustic/network.js';
 import { Backlog } from '../../audio/backlog.js';
 import { filterBank, GainNormaliser, HOP, MEL_BANDS, SAMPLE_RATE } from '../../features/spectrogram.js';
 import { temporary } from '../../kernels/runtime.js';
+import { peakOf } from '../../kernels/samples.js';
 import { FRAMES_PER_ROW, type TunedModel, VAD_OUTPUTS, VAD_WIDTH } from '../../models/model.js';
 
 /** The same number of new rows from each network. Valid among the temporaries that they were made in. */
@@ -43,7 +44,7 @@ export class NetworkFrontEnd implements FrontEnd {
   }
 
   push(samples: Float32Array): Rows {
-    this.#zeros = samples.some((sample) => sample !== 0) ? 0 : this.#zeros + samples.length;
+    this.#zeros = !samples[0] && peakOf(samples) === 0 ? this.#zeros + samples.length : 0;
     if (this.#zeros - samples.length < this.#fillingZeros || samples.length % (FRAMES_PER_ROW * HOP) !== 0)
       return this.#hear(samples);
     // More silence changes nothing, which makes it nearly free.
@@ -58,9 +59,7 @@ export class NetworkFrontEnd implements FrontEnd {
 
   #hear(samples: Float32Array): Rows {
     const { embedding, settings } = this.model;
-    this.#samples.append(samples);
-    const frames = this.#normaliser.push(filterBank.analyse(this.#samples));
-    this.#frames.append(frames);
+    const frames = this.#normaliser.push(filterBank.analyse(this.#samples, samples));
     const vad = this.#vad(frames);
     const rows = vad.length / VAD_WIDTH;
     let [least, most] = [Infinity, -Infinity];
@@ -71,10 +70,11 @@ export class NetworkFrontEnd implements FrontEnd {
     this.#normaliser.correct(frames.length / MEL_BANDS, rows > 0 && least > 0);
 
     const used = rows * FRAMES_PER_ROW * MEL_BANDS;
-    const unread = this.#frames.values.subarray(this.#embed ? this.#context : 0, this.#context + used);
+    const held = this.#frames.takeWith(frames);
+    this.#frames.append(held.subarray(used));
+    const unread = held.subarray(this.#embed ? this.#context : 0, this.#context + used);
     this.#embed = most < settings.surelySilent ? undefined : (this.#embed ?? embedding.open());
     const embeddings = this.#embed?.(unread) ?? temporary(rows * embedding.width);
-    this.#frames.take(used);
     return { vad, embeddings };
   }
 }

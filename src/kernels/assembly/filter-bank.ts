@@ -1,5 +1,5 @@
 import { transform } from './fft';
-import { mulAdd } from './math';
+import { log, mulAdd, sumLanes } from './math';
 
 // Four frames are analysed at once, one in each lane.
 const MAX_FFT_SIZE = 512;
@@ -84,7 +84,7 @@ function scatter(to: usize, values: v128, count: i32, rowBytes: i32): void {
 
 /** Removes the mean, pre-emphasises and windows; each pair of samples becomes one point. Returns the mean square. */
 function shape(mean: v128, window: usize, order: usize, length: i32, size: i32, preEmphasis: f32): v128 {
-  memory.fill(points, 0, size * 16);
+  if (length < size) memory.fill(points, 0, size * 16);
   const emphasis = f32x4.splat(-preEmphasis);
   let previous = f32x4.sub(v128.load(signal), mean);
   let energy = f32x4.splat(0);
@@ -120,4 +120,26 @@ function powerSpectrum(twiddles: usize, size: i32): void {
 
 function squaredNorm(real: v128, imaginary: v128): v128 {
   return mulAdd(real, real, f32x4.mul(imaginary, imaginary));
+}
+
+/** For each of the filter bank's rows, the sum of the bands from `first` up to `end`. */
+export function sumBands(sums: usize, rows: usize, frames: i32, bands: i32, first: i32, end: i32): void {
+  for (let frame = 0; frame < frames; frame++, rows += (bands + 1) * 4) {
+    let fours = f32x4.splat(0);
+    let band = first;
+    for (; band + 4 <= end; band += 4) fours = f32x4.add(fours, v128.load(rows + band * 4));
+    let sum = sumLanes(fours);
+    for (; band < end; band++) sum += load<f32>(rows + band * 4);
+    store<f32>(sums + frame * 4, sum);
+  }
+}
+
+/** ln(power·gain + floor) for a multiple of 4 bands, with a gain for each frame. The mean squares are left out. */
+export function logBands(logs: usize, rows: usize, gains: usize, frames: i32, bands: i32, floor: f32): void {
+  for (let frame = 0; frame < frames; frame++, rows += 4) {
+    const gain = v128.load32_splat(gains + frame * 4);
+    for (const end = rows + bands * 4; rows < end; rows += 16, logs += 16) {
+      v128.store(logs, inline.always(log(mulAdd(v128.load(rows), gain, f32x4.splat(floor)))));
+    }
+  }
 }

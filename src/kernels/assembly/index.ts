@@ -1,6 +1,6 @@
 export { distortions, organise } from './codebook';
 export { transform } from './fft';
-export { filterBank } from './filter-bank';
+export { filterBank, logBands, sumBands } from './filter-bank';
 export { activate, combine, gate, moments, movePatches } from './layer';
 export { logarithm } from './math';
 export { multiplyAdd } from './matrix';

@@ -31,16 +31,20 @@ export function exp(x: v128): v128 {
   return i32x4.add(series, i32x4.shl(rounded, 23));
 }
 
+/** V8 loads a constant faster than it builds one. */
+const logConstants = memory.data<f32>([Mathf.SQRT1_2, 1, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2, Mathf.LN2]);
+
 /** ln x = n·ln 2 + 2·artanh((m − 1) / (m + 1)) for x = 2ⁿ·m with √½ ≤ m < √2. */
 export function log(x: v128): v128 {
-  const n = i32x4.shr_s(i32x4.sub(x, f32x4.splat(Mathf.SQRT1_2)), 23);
+  const n = i32x4.shr_s(i32x4.sub(x, v128.load32_splat(logConstants)), 23);
   const m = i32x4.sub(x, i32x4.shl(n, 23));
-  const s = f32x4.div(f32x4.sub(m, f32x4.splat(1)), f32x4.add(m, f32x4.splat(1)));
+  const one = v128.load32_splat(logConstants, 4);
+  const s = f32x4.div(f32x4.sub(m, one), f32x4.add(m, one));
   const square = f32x4.mul(s, s);
-  let series = mulAdd(square, f32x4.splat(2.0 / 7), f32x4.splat(2.0 / 5));
-  series = mulAdd(square, series, f32x4.splat(2.0 / 3));
-  series = mulAdd(square, series, f32x4.splat(2));
-  return mulAdd(f32x4.convert_i32x4_s(n), f32x4.splat(Mathf.LN2), f32x4.mul(s, series));
+  let series = mulAdd(square, v128.load32_splat(logConstants, 8), v128.load32_splat(logConstants, 12));
+  series = mulAdd(square, series, v128.load32_splat(logConstants, 16));
+  series = mulAdd(square, series, v128.load32_splat(logConstants, 20));
+  return mulAdd(f32x4.convert_i32x4_s(n), v128.load32_splat(logConstants, 24), f32x4.mul(s, series));
 }
 
 export function logarithm(values: usize, count: i32, floor: f32): void {
