@@ -66,7 +66,7 @@ async function hearFile(path: AudioSource, options: OptionsInput, settings: File
     for await (const { samples, format, expectedSeconds } of scanAudio(path, { ...settings, onWarning })) {
       diarizer ??= await open(format);
       diarizer.push(samples);
-      await catchUp(diarizer);
+      if (diarizer.busy) await catchUp(diarizer);
       if (expectedSeconds) settings.onProgress?.(Math.min(1, diarizer.duration / expectedSeconds));
     }
     diarizer ??= await open();

@@ -10,9 +10,17 @@ export function decodeIntegers(samples: usize, bytes: usize, count: i32, width: 
   const selected = v128.or(i8x16.add(i32x4.mul(lanes, i32x4.splat(width)), places), i8x16.lt_s(places, i8x16.splat(0)));
   const indices = held(selected);
   const scale = held(f32x4.splat(1.0 / 2147483648.0));
-  for (; count > 0; count -= 4, samples += 16, bytes += 4 * width) {
-    storeSome(samples, f32x4.mul(f32x4.convert_i32x4_s(i8x16.swizzle(v128.load(bytes), indices)), scale), count);
+  for (; count >= 8; count -= 8, samples += 32, bytes += 8 * width) {
+    v128.store(samples, decodeFour(bytes, indices, scale));
+    v128.store(samples, decodeFour(bytes + 4 * width, indices, scale), 16);
   }
+  for (; count > 0; count -= 4, samples += 16, bytes += 4 * width) {
+    storeSome(samples, decodeFour(bytes, indices, scale), count);
+  }
+}
+
+function decodeFour(bytes: usize, indices: v128, scale: v128): v128 {
+  return f32x4.mul(f32x4.convert_i32x4_s(i8x16.swizzle(v128.load(bytes), indices)), scale);
 }
 
 export function peakOf(values: usize, count: i32): f32 {
