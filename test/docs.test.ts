@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { errorCodes } from '../src/errors.js';
 import { fileOptionsSchema } from '../src/protocol/options.js';
+import { settingsSchema } from '../src/server/settings/settings.js';
 import { blocksOf, pages, readPage, root } from './support/manual.js';
 import { scratchFolder } from './support/scratch.js';
 
@@ -50,9 +52,41 @@ test('the README links to every page', () => {
   expect(pages.filter((page) => !targets.includes(page))).toEqual(['README.md']);
 });
 
-test('the tables of options list exactly the options that there are', () => {
-  const tables = (readPage('docs/options.md') + readPage('docs/papers.md')).match(/(?<=^\| `)\w+/gm);
-  expect(tables.sort()).toEqual(Object.keys(fileOptionsSchema.shape).sort());
+/** The rows of a page's first table, as lists of cells. */
+function tableOf(page: string): string[][] {
+  const [table] = readPage(page).match(/(^\|.*\n)+/m);
+  const rows = table.trimEnd().split('\n').slice(2);
+  return rows.map((row) => row.match(/(?<=\|)[^|]+/g).map((cell) => cell.trim()));
+}
+
+function namesIn(cell: string): string[] {
+  return cell.match(/\w+(?=`)/g);
+}
+
+test('the table of options names real options', () => {
+  const names = tableOf('docs/presets.md').flatMap(([cell]) => namesIn(cell));
+  expect(names).toContain('max_speakers');
+  expect(names.filter((name) => !(name in fileOptionsSchema.shape))).toEqual([]);
+});
+
+test('every variable that the manual names is a setting', () => {
+  const settings = Object.keys(settingsSchema.shape).map((name) => `WHOSPOKE_${name.toUpperCase()}`);
+  const ofClients = ['WHOSPOKE_API_KEY', 'WHOSPOKE_URL'];
+  const named = pages.flatMap((page) => readPage(page).match(/WHOSPOKE_\w+/g) ?? []);
+  expect(named).toContain('WHOSPOKE_DATA_DIR');
+  expect(named.filter((name) => ![...settings, ...ofClients].includes(name))).toEqual([]);
+});
+
+test('the table of errors gives their real statuses and close codes', () => {
+  const rows = tableOf('docs/errors.md').flatMap(([status, close, names]) =>
+    namesIn(names).map((name) => ({ name, status: Number(status), close: Number(close) })),
+  );
+  for (const { name, status, close } of rows)
+    expect(errorCodes[name], name).toMatchObject({ ...(status && { status }), ...(close && { close }) });
+  const special = Object.keys(errorCodes).filter((name) => ![4400, 1011].includes(errorCodes[name].close));
+  expect(rows.filter(({ close }) => close).map(({ name }) => name)).toEqual(
+    expect.arrayContaining([...special, 'invalid_option', 'internal_error', 'interrupted']),
+  );
 });
 
 test("the docs' TypeScript examples type-check against the built package, and a wrong one would not", () => {

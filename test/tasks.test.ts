@@ -25,8 +25,8 @@ npx() {
 trap 'for job in $(jobs -p); do kill $job; done; wait' EXIT
 `;
 
-function task(title: string): string {
-  return readPage('docs/tasks.md')
+function task(title: string, page = 'docs/tasks.md'): string {
+  return readPage(page)
     .split(/^## /m)
     .find((section) => section.startsWith(`${title}\n`));
 }
@@ -110,6 +110,12 @@ describe.runIf(['bash', 'curl', 'openssl', 'ffmpeg'].every(needs))('the examples
     const { stdout, service } = await followWithServer('Known speakers');
     expect(speakersOf(stdout)).toEqual(SAMPLE_TURNS.map((id) => (id === 's001' ? 'Ada' : id)));
     expect((await service.app.inject('/groups/team/speakers')).json().speakers).toEqual([]);
+  });
+
+  test('adapting a model', async () => {
+    const { stdout, read } = await follow(task('Adapting a model', 'docs/models.md'), { '--steps 20': '--steps 2' });
+    expect(new Set(read('mine.rttm').match(/s00\d/g))).toEqual(new Set(SAMPLE_TURNS));
+    expect(stdout).toMatch(/^conversation +\d/m);
   });
 
   test('production', async () => {

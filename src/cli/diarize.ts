@@ -28,7 +28,7 @@ export function diarizeCommand(): Command {
     .description('Say who spoke when in recordings, with no server.')
     .argument('<file...>', 'Recordings, or folders of them.')
     .addOption(
-      new Option('--format <format>', 'Print results as data, on a terminal too.')
+      new Option('--format <format>', 'The format of the results. Without this flag, a terminal shows a chart.')
         .choices(exportFormats)
         .default('json'),
     )

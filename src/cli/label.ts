@@ -4,10 +4,12 @@ import { type TranscriptFormat, transcriptFormats } from '../timeline/transcript
 export function labelCommand(): Command {
   return new Command('label')
     .description('Put a speaker on each word or cue of a transcript.')
-    .argument('<result>', "A result or a job as JSON, or one recording's RTTM.")
+    .argument('<result>', "Who spoke when: a result or a job in JSON, or one recording's RTTM.")
     .argument('<transcript>', "A recogniser's JSON, SRT or WebVTT.")
     .addOption(
-      new Option('--format <format>', "How to write it. (default: the transcript's own)").choices(transcriptFormats),
+      new Option('--format <format>', "The format to write. By default it is the transcript's own.").choices(
+        transcriptFormats,
+      ),
     )
     .action(async (resultPath: string, transcriptPath: string, { format }: { format?: TranscriptFormat }) => {
       const { readBytes } = await import('./annotation-files.js');

@@ -11,8 +11,16 @@ export function pullCommand(): Command {
     .description('Download the models of the accurate preset, and check that they run.')
     .addHelpText(
       'after',
-      '\nEach setting can also be a variable: --model-dir is WHOSPOKE_MODEL_DIR.' +
-        '\nHF_ENDPOINT names a mirror of the hub, and HTTPS_PROXY a proxy.',
+      `
+Each setting can also be a variable: --model-dir is WHOSPOKE_MODEL_DIR.
+
+These variables control the download, here and in the other commands:
+  HF_ENDPOINT              A mirror of the hub that needs no login.
+  HF_HUB_OFFLINE           With 1, nothing is downloaded.
+  HF_HUB_DOWNLOAD_TIMEOUT  Seconds to wait for data, up to 300. (default: 30)
+  HTTPS_PROXY, HTTP_PROXY  A proxy.
+  NO_PROXY                 The hosts that are reached without it.
+  NODE_EXTRA_CA_CERTS      The certificate of a proxy that inspects TLS.`,
     )
     .action(async () => {
       const flags = modelSettingsOf(

@@ -4,8 +4,8 @@ import { warn } from './notes.js';
 export function scoreCommand(): Command {
   return new Command('score')
     .description('Measure the diarization error of a hypothesis against a reference.')
-    .argument('<reference>', 'An RTTM file, or a folder of them.')
-    .argument('<hypothesis>', 'An RTTM file, or a folder of them.')
+    .argument('<reference>', 'The true labels: an RTTM file, or a folder of them.')
+    .argument('<hypothesis>', 'The labels to score, in the same form.')
     .option('--collar <seconds>', 'The time forgiven on each side of a reference boundary.', '0')
     .option('--uem <file>', 'Score only the spans in this UEM file, or folder of them.')
     .option('--skip-overlap', 'Leave out the time in which the reference has more than one speaker.', false)

@@ -12,10 +12,11 @@ export function streamCommand(): Command {
   const command = new Command('stream')
     .description('Send a recording to a running service, and print the result.')
     .argument('<file>', 'Any audio or video file, or - for raw PCM or WAV on standard input.')
-    .addOption(new Option('--url <url>', 'The service.').default('ws://127.0.0.1:8080').env('WHOSPOKE_URL'))
+    .addOption(new Option('--url <url>', "The server's address.").default('ws://127.0.0.1:8080').env('WHOSPOKE_URL'))
+    .addHelpText('after', '\nIf the server has keys, put one in the variable WHOSPOKE_API_KEY.')
     .option('--realtime', 'Send the audio at the pace at which it would play.')
     .addOption(
-      new Option('--format <format>', 'Print the result as data, on a terminal too.')
+      new Option('--format <format>', 'The format of the result. Without this flag, a terminal shows a chart.')
         .choices(exportFormats)
         .default('json'),
     );

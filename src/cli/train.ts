@@ -13,8 +13,13 @@ import { withProgress } from './progress.js';
 export function trainCommand(): Command {
   const command = new Command('train')
     .description('Build a model file from labelled recordings.')
-    .argument('<manifest...>', 'CSV with the columns path, label (male, female, speech, garbage or room) and speaker')
-    .requiredOption('--out <file>', 'The model file to write.');
+    .argument('<manifest...>', 'A CSV file with the columns path, label and speaker.')
+    .requiredOption('--out <file>', 'The model file to write.')
+    .addHelpText(
+      'after',
+      '\nA label is male, female, speech (of unknown gender), garbage (music or noise)' +
+        '\nor room (an impulse response). A manifest needs male, female and garbage.',
+    );
   return addFlags(command, trainingSchema).action(async (manifests: string[], { out }: { out: string }) => {
     const settings = resolveTraining(readFlags(command, trainingSchema));
     const { readManifest } = await import('../training/manifest.js');
