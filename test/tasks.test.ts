@@ -88,7 +88,10 @@ describe.runIf(['bash', 'curl', 'openssl', 'ffmpeg'].every(needs))('the examples
   });
 
   test('a batch of calls', async () => {
-    const { stdout, folder, read } = await followWithServer('A batch of calls');
+    const { stdout, folder, read } = await followWithServer('A batch of calls', {
+      'node batch.mjs': 'touch empty.wav; node batch.mjs empty.wav',
+    });
+    expect(stdout).toContain('empty.wav was refused: The upload is empty');
     expect(readdirSync(join(folder, 'results'))).toEqual(['monday.csv', 'tuesday.csv']);
     expect(new Set(read('results/monday.csv').match(/s00\d/g))).toEqual(new Set(SAMPLE_TURNS));
     expect(stdout.match(/^calls\/\w+\.wav s001 [\d.]+ s 3 turns$/gm)).toHaveLength(2);
