@@ -163,7 +163,7 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
 
-  # Run once, for a volume in which SeaweedFS kept the audio. docs/cluster.md gives the steps.
+  # Run once, for a volume in which SeaweedFS kept the audio. CHANGELOG.md gives the steps.
   move-audio:
     <<: *confined
     profiles: [move-audio]

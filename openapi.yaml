@@ -997,6 +997,7 @@ components:
             - male
             - female
         merged_into:
+          description: The id that stays, if this speaker has proved to be the same person.
           type: string
       required:
         - type
@@ -1015,7 +1016,8 @@ components:
           type: number
         settled_to:
           type: number
-          description: Before this time only a merge changes anything.
+          description: Labels before this time are settled, and change only if two
+            speakers prove to be one.
         segments:
           type: array
           items:

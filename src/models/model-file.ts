@@ -7,7 +7,7 @@ import type { Model, ModelCard, Weights } from './model.js';
 import { DEFAULT_CALIBRATION, EARLIER_CALIBRATIONS } from './settings.js';
 import { weightsSchema } from './weights-schema.js';
 
-// A model file is gzipped JSON, so gzip's checksum covers all of it. docs/models.md describes the fields.
+// A model file is gzipped JSON, so gzip's checksum covers all of it. weights-schema.ts defines the weights.
 
 export const MODEL_EXTENSION = '.whospoke';
 const FORMAT = 'whospoke-model';

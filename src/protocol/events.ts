@@ -2,7 +2,11 @@ import { z } from 'zod';
 import { segmentSchema, speakerSchema } from './result.js';
 
 export const speakerEventSchema = z
-  .object({ type: z.literal('speaker'), ...speakerSchema.shape, merged_into: z.string().optional() })
+  .object({
+    type: z.literal('speaker'),
+    ...speakerSchema.shape,
+    merged_into: z.string().optional().describe('The id that stays, if this speaker has proved to be the same person.'),
+  })
   .describe("Sent before an id's first use, and again when more is known of it.");
 
 export const segmentsEventSchema = z
@@ -10,7 +14,9 @@ export const segmentsEventSchema = z
     type: z.literal('segments'),
     from: z.number(),
     to: z.number(),
-    settled_to: z.number().describe('Before this time only a merge changes anything.'),
+    settled_to: z
+      .number()
+      .describe('Labels before this time are settled, and change only if two speakers prove to be one.'),
     segments: z.array(segmentSchema),
   })
   .describe('Replaces whatever the client holds between `from` and `to`.');

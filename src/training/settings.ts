@@ -10,22 +10,26 @@ const common = {
   credits: textField(4096).optional().describe("Who made the training audio, for the model's card."),
 };
 const paper = {
-  mixtures: integerField(1, 1024).default(128).describe('paper: Gaussians in each of the three models.'),
+  mixtures: integerField(1, 1024)
+    .default(128)
+    .describe('For preset=paper, the number of Gaussians in each of the three models.'),
   band: choiceField(BANDWIDTHS)
     .default('wideband')
-    .describe('paper: wideband for audio of 16 kHz or more, narrowband for 8 kHz.'),
+    .describe('For preset=paper: wideband for audio of 16 kHz or more, narrowband for 8 kHz.'),
 };
 const tuned = {
   steps: integerField(1, 1_000_000)
     .optional()
-    .describe('tuned: batches for each thread. By default it grows with the speech.'),
+    .describe('The number of batches that each thread learns from. By default it grows with the speech.'),
   threads: integerField(1, 16)
     .default(1)
-    .describe('tuned: threads for each network. Each learns from batches of its own.'),
-  from: textField(4096).optional().describe('tuned: the model to start from, as an id or a file.'),
+    .describe('The number of threads for each network. Each learns from batches of its own.'),
+  from: textField(4096)
+    .optional()
+    .describe('The model to start from, as an id or a file. Without it, training starts from nothing.'),
   only: choiceField(['vad', 'embedding'])
     .optional()
-    .describe('tuned: train only this network, vad or embedding, and keep the other from --from.'),
+    .describe('Train only this network, vad or embedding, and keep the other from --from.'),
 };
 
 export const trainingSchema = z.strictObject({
@@ -52,6 +56,9 @@ export function resolveTraining(input: object): TrainingSettings {
   const stray = Object.keys(input).find((name) => !(name in presets[preset].shape));
   if (stray) throw new WhospokeError('invalid_option', `Option ${stray} does not apply to preset=${preset}.`);
   if ('only' in input && !('from' in input))
-    throw new WhospokeError('invalid_option', 'Option only needs from, the model that the other network is kept from.');
+    throw new WhospokeError(
+      'invalid_option',
+      '--only needs --from, which names the model to keep the other network from.',
+    );
   return parseFields(presets[preset], { ...input, preset });
 }

@@ -143,7 +143,7 @@ test('trains a network whose step needs more memory than a stream may have', asy
 }, 600_000);
 
 test.each([
-  [['list.csv', '--only', 'vad'], /only needs from/],
+  [['list.csv', '--only', 'vad'], /--only needs --from/],
   [['list.csv', '--from', 'open-wideband'], /has no networks to start from/],
   [['list.csv', '--mixtures', '1025'], /mixtures must be a whole number from 1 to 1024/],
   [['list.csv', '--mixtures', '1024'], /1024 mixtures need 51.2 s/],

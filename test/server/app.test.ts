@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs';
 import request from 'supertest';
 import { expect, test } from 'vitest';
-import { errorCodes } from '../../src/errors.js';
-import { settingsSchema } from '../../src/server/settings/settings.js';
 import { samplePcm, startService } from '../support/service.js';
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
@@ -56,24 +54,4 @@ test('openapi.yaml is what the schemas give (if not: npm run openapi)', async ()
   const { url } = await startService();
   const { text } = await request(url).get('/openapi.yaml').buffer().expect(200).expect('content-type', /yaml/);
   expect(read('openapi.yaml')).toBe(text);
-});
-
-test('the docs give errors their real statuses and close codes', () => {
-  const statuses = [...read('docs/jobs.md').matchAll(/^\| (\d{3}) +\| `(\w+)`/gm)];
-  expect(statuses.length).toBeGreaterThan(20);
-  for (const [, status, name] of statuses) expect(errorCodes[name].status, name).toBe(Number(status));
-  const closes = [...read('docs/streaming.md').matchAll(/^\| `(\w+)` +\| (\d{4}) /gm)];
-  for (const [, name, close] of closes) expect(errorCodes[name].close, name).toBe(Number(close));
-  const special = Object.keys(errorCodes).filter((name) => ![4400, 1011].includes(errorCodes[name].close));
-  expect(closes.map(([, name]) => name)).toEqual(
-    expect.arrayContaining([...special, 'invalid_option', 'internal_error', 'interrupted']),
-  );
-});
-
-test('the docs give every setting', () => {
-  for (const name of Object.keys(settingsSchema.shape)) {
-    expect(read('docs/operations.md') + read('docs/cluster.md') + read('docs/transcription.md')).toContain(
-      `WHOSPOKE_${name.toUpperCase()}`,
-    );
-  }
 });

@@ -34,19 +34,19 @@ export const settingsSchema = z.strictObject({
   api_keys: z
     .string()
     .optional()
-    .describe('key or owner:key, with commas between them. It is safer to set the variable.'),
+    .describe('The API keys, each as owner:key, with commas between them. It is safer to set the variable.'),
   preset: optionsSchema.shape.preset.describe(
-    'The preset of requests that name none. accurate fetches its models at the start.',
+    'The preset of requests that name none. With accurate, the server fetches its models at the start.',
   ),
   ...pretrainedSettingsSchema.shape,
-  rate_limit: integerField(1, 1e9).default(60_000).describe('Requests a minute for each owner.'),
+  rate_limit: integerField(1, 1e9).default(60_000).describe('The most requests that one owner may make in a minute.'),
   workers: integerField(1, 256)
     .default(Math.min(Math.ceil(CORES), MOST_DEFAULT_WORKERS))
     .describe('Threads for live sessions, and also the jobs that run at once.'),
-  max_sessions: integerField(1, 1e6).default(2000).describe('Live sessions past which a new one is refused.'),
+  max_sessions: integerField(1, 1e6).default(2000).describe('The most live sessions.'),
   max_load: numberField(0.01, 100)
     .default(0.78)
-    .describe('The load, 1 at saturation, past which a session is refused.'),
+    .describe('New sessions are refused when the threads are busy for this share of the time.'),
   burst_sessions: integerField(1, 1e6)
     .default(550)
     .describe('Sessions that a worker is assumed to serve, until their cost is measured.'),
@@ -58,8 +58,8 @@ export const settingsSchema = z.strictObject({
   shutdown_grace: numberField(0, 86400)
     .optional()
     .describe('Seconds that sessions may go on after SIGTERM; by default 5, or 3600 in a cluster.'),
-  max_upload_bytes: integerField(1, 1e13).default(16e9).describe('The largest recording.'),
-  max_queued_jobs: integerField(1, 1e6).default(100_000).describe('Waiting jobs for each owner.'),
+  max_upload_bytes: integerField(1, 1e13).default(16e9).describe('The size of the largest recording that is accepted.'),
+  max_queued_jobs: integerField(1, 1e6).default(100_000).describe('The most jobs that one owner may have waiting.'),
   job_retention: numberField(0.1, 1e9)
     .default(7 * 86400)
     .describe('Seconds that a finished job is kept.'),
@@ -102,7 +102,9 @@ export const settingsSchema = z.strictObject({
   worker_timeout: numberField(1, 3600)
     .default(15)
     .describe("Seconds of silence after which a cluster node's work goes to another."),
-  log_level: choiceField(['debug', 'info', 'warn', 'error', 'silent']).default('info').describe('The least to log.'),
+  log_level: choiceField(['debug', 'info', 'warn', 'error', 'silent'])
+    .default('info')
+    .describe('How much to log: debug, info, warn, error or silent.'),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
@@ -125,7 +127,7 @@ export const workerSettingsSchema = z.strictObject({
   host: shape.host,
   port: integerField(0, 65535).default(8081).describe('The port for health and metrics; 0 for any free one.'),
   api_keys: shape.api_keys,
-  preset: shape.preset.describe('accurate fetches its models at the start, and not for the first job that needs them.'),
+  preset: shape.preset.describe('With accurate, the worker fetches its models at the start.'),
   ...pretrainedSettingsSchema.shape,
   workers: integerField(1, 256)
     .default(Math.min(Math.ceil(CORES), 256))
