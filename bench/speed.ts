@@ -1,6 +1,7 @@
 // Times every feature through every interface, and prints a table for each kind. Needs Linux and ffmpeg.
-//   npm run bench:speed -- CORPUS [--only PATTERN] [--hours 5] [--preset accurate]
-// With --preset accurate, that preset takes the place of tuned in every row.
+//   npm run bench:speed -- CORPUS [--only PATTERN] [--hours 5] [--preset accurate] [--peer COMMAND]
+// With --preset accurate, that preset takes the place of tuned in every row. The peer's command is given a WAV as its
+// last argument, and its last line of output says how many seconds of audio it diarizes in a second of CPU time.
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, openAsBlob, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -22,6 +23,7 @@ const { positionals, values } = parseArgs({
     only: { type: 'string', default: '' },
     hours: { type: 'string', default: '5' },
     preset: { type: 'string', default: 'tuned' },
+    peer: { type: 'string' },
   },
 });
 const preset = z.enum(['tuned', 'accurate']).parse(values.preset);
@@ -33,18 +35,21 @@ const METHODS = [
 ] as const;
 type Method = (typeof METHODS)[number];
 
-const FORMAT_SECONDS = 1800;
+const LONGEST_SECONDS = Math.round(3600 * Number(values.hours));
+const FORMAT_SECONDS = Math.min(1800, LONGEST_SECONDS);
 /** By column: ffmpeg's flags for the file, and then those of `diarize`. The second channel trails by a minute. */
 const TWO_CHANNELS = '-af pan=stereo|c0=c0|c1=c0,adelay=0|60000';
+const STEREO = `${TWO_CHANNELS} -ar 48000`;
 const FORMATS = [
   ['8 kHz', '-ar 8000'],
   ['16 kHz', '-ar 16000'],
   ['44.1 kHz', '-ar 44100'],
   ['48 kHz', '-ar 48000'],
-  ['48 kHz stereo', `${TWO_CHANNELS} -ar 48000`],
+  ['48 kHz stereo', STEREO],
   ['8 kHz stereo, split', `${TWO_CHANNELS} -ar 8000`, '--split-channels'],
 ];
 const STARTS = 5;
+const RATIO_ROUNDS = 3;
 const CROWD_SECONDS = 600;
 const CLIP_SECONDS = 10;
 const MESSAGE_SAMPLES = RATE / 10;
@@ -122,18 +127,54 @@ async function timeCrowds(talk: Talk): Promise<void> {
   }
 }
 
-async function timeFormats({ wav, seconds }: Input): Promise<void> {
+function convert({ wav, seconds }: Input, flags: string, path: string): Promise<unknown> {
+  return run('ffmpeg', ['-i', wav, ...flags.split(' '), '-t', String(seconds), path]);
+}
+
+/** The two sides of a ratio take turns, so that a machine whose pace drifts treats them alike. */
+async function timeRatios(input: Input): Promise<void> {
+  /** Each side gives its speed. The round with the median ratio is printed. */
+  async function row(name: string, sides: (() => Promise<number>)[], count = RATIO_ROUNDS): Promise<void> {
+    const rounds: number[][] = [];
+    while (rounds.length < count) rounds.push([await sides[0](), await sides[1]()]);
+    const [first, second] = rounds.sort((a, b) => a[0] / a[1] - b[0] / b[1])[count >> 1];
+    printRow(name, (first / second).toFixed(2), whole(first), whole(second));
+  }
+  const speedOf = (meter: Meter, work: () => unknown) => async () =>
+    input.seconds / (await costOf(meter, work)).seconds;
+  const diarize = (wav: string) => speedOf(commands(), () => whospoke('diarize', wav, ...flagsOf(METHODS[0])));
+  if (!only.test('ratios')) return;
+  printHead('speed of', 'ratio', 'first, times real time', 'second');
+  if (values.peer) {
+    const [command, ...args] = values.peer.split(' ');
+    const peer = async () => Number((await run(command, [...args, input.wav])).stdout.trim().split('\n').at(-1));
+    await row('`diarize` against the peer', [diarize(input.wav), peer], 1);
+  }
+  const stereo = join(scratch, 'stereo.wav');
+  await convert(input, STEREO, stereo);
+  await row('48 kHz stereo against 16 kHz mono', [diarize(stereo), diarize(input.wav)]);
+  const { url, pid, stop } = await newServer();
+  try {
+    await row('a WebSocket against the library', [
+      speedOf(service(pid), () => streamTo(url, input)),
+      speedOf(diarizing, () => diarizeLive(input.wav, METHODS[0])),
+    ]);
+  } finally {
+    await stop();
+  }
+}
+
+async function timeFormats(input: Input): Promise<void> {
   const methods = METHODS.filter((method) => only.test(`formats, ${nameOf(method)}`));
   if (methods.length === 0) return;
   const pathOf = (index: number) => join(scratch, `format-${index}.wav`);
-  for (const [index, [, flags]] of FORMATS.entries())
-    await run('ffmpeg', ['-i', wav, ...flags.split(' '), '-t', String(seconds), pathOf(index)]);
+  for (const [index, [, flags]] of FORMATS.entries()) await convert(input, flags, pathOf(index));
   printHead('method', ...FORMATS.map(([name]) => name));
   for (const method of methods) {
     const speeds: string[] = [];
     for (const [index, [, , ...flags]] of FORMATS.entries()) {
       const diarize = () => whospoke('diarize', pathOf(index), ...flagsOf(method), ...flags);
-      speeds.push(whole(seconds / (await costOf(commands(), diarize, method === METHODS[0] ? 3 : 1)).seconds));
+      speeds.push(whole(input.seconds / (await costOf(commands(), diarize, method === METHODS[0] ? 3 : 1)).seconds));
     }
     printRow(nameOf(method), ...speeds);
   }
@@ -160,6 +201,12 @@ async function timeLengths(
 
 function* messagesOf({ pcm }: Input): Generator<Int16Array> {
   for (let at = 0; at < pcm.length; at += MESSAGE_SAMPLES) yield pcm.subarray(at, at + MESSAGE_SAMPLES);
+}
+
+async function streamTo(url: string, input: Input): Promise<void> {
+  const stream = await connect(url);
+  for (const message of messagesOf(input)) await stream.send(message);
+  await stream.end();
 }
 
 async function diarizeLive(wav: string, method: Method): Promise<void> {
@@ -215,11 +262,7 @@ async function timeCommands(inputs: Input[]): Promise<void> {
 async function timeStreams(inputs: Input[]): Promise<void> {
   const { url, pid, stop } = await newServer();
   try {
-    await timeLengths('WebSocket', inputs, service(pid), async (input) => async () => {
-      const stream = await connect(url);
-      for (const message of messagesOf(input)) await stream.send(message);
-      await stream.end();
-    });
+    await timeLengths('WebSocket', inputs, service(pid), async (input) => () => streamTo(url, input));
     await timeLengths('`stream`, the client alone', inputs, commands(), async ({ wav }) => {
       // The cheapest method keeps the wait short, and the client's work is the same.
       return () => whospoke('stream', wav, '--url', url, ...flagsOf(METHODS[3]));
@@ -270,15 +313,16 @@ async function timeJobs(inputs: Input[], enrolments: Input[]): Promise<void> {
 }
 
 try {
-  const longest = Math.round(3600 * Number(values.hours));
-  const talk = await assemble(positionals[0], SPARE_SECONDS + Math.max(longest, FORMAT_SECONDS));
+  const talk = await assemble(positionals[0], SPARE_SECONDS + LONGEST_SECONDS);
   const from = Math.floor(talk.turns.find(({ start, end }) => end - start > OPENING_TURN_SECONDS)?.start ?? 0);
   const excerpt = (seconds: number) => writeInput(talk, from, seconds, join(scratch, `${seconds}`));
   const clip = excerpt(CLIP_SECONDS);
   await timeStarts(clip);
-  await timeFormats(excerpt(FORMAT_SECONDS));
+  const medium = excerpt(FORMAT_SECONDS);
+  await timeRatios(medium);
+  await timeFormats(medium);
 
-  const inputs = [5, 300, longest].map(excerpt);
+  const inputs = [5, 300, LONGEST_SECONDS].map(excerpt);
   // Five seconds may hold too little clear speech to enrol.
   const enrolments = inputs.with(0, clip);
   printHead('feature', '5 s', '5 min', `${values.hours} h`, `memory at ${values.hours} h`);
