@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import type { NetworkFiles } from '../models/resources.js';
-import { closedError, type NetworkRequest, type TimedReply } from './requests.js';
+import { closedError, type NetworkRequest, type RequestHead, SAMPLES_PIPE, type TimedReply } from './requests.js';
 
 // The same relative path holds from src/ and from dist/.
 const PROCESS_ENTRY = new URL('../../dist/pretrained/inference-process.js', import.meta.url);
@@ -42,15 +42,16 @@ export class InferenceLink {
     await once(child, 'close');
   }
 
-  async #attempt(request: NetworkRequest): Promise<TimedReply> {
+  async #attempt({ network, samples }: NetworkRequest): Promise<TimedReply> {
     if (this.#isClosed) throw closedError();
     this.#child ??= this.#start();
     const child = this.#child;
     holdOpen(child, true);
     const outcome = await new Promise<TimedReply | Error>((settle) => {
       this.#settle = settle;
-      // A message can fail only because the process has died, which its own event reports.
-      child.send(request, () => {});
+      // Sending can fail only because the process has died, which its own event reports.
+      child.send({ network, length: samples.length } satisfies RequestHead, () => {});
+      samplesPipeOf(child)?.write(new Uint8Array(samples.buffer, samples.byteOffset, samples.byteLength));
     });
     if (this.#isClosed) throw closedError();
     holdOpen(child, false);
@@ -64,9 +65,10 @@ export class InferenceLink {
       execArgv: ['--max-semi-space-size=1', '--expose-gc'],
       env: { ...process.env, ORT_DISABLE_TELEMETRY: '1' },
       serialization: 'advanced',
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc', 'pipe'],
     });
     this.#lastWords = '';
+    samplesPipeOf(child)?.on('error', () => {});
     child.stderr?.on('data', (text) => {
       this.#lastWords = (this.#lastWords + text).slice(-LAST_WORDS_LENGTH);
     });
@@ -82,7 +84,13 @@ export class InferenceLink {
   }
 }
 
+/** A process that could not be started may have none. */
+function samplesPipeOf(child: ChildProcess): Socket | undefined {
+  return child.stdio?.[SAMPLES_PIPE] as Socket | undefined;
+}
+
 /** Says whether the child keeps this process alive. */
 function holdOpen(child: ChildProcess, isHeld: boolean): void {
-  for (const handle of [child, child.channel, child.stderr as Socket | null]) handle?.[isHeld ? 'ref' : 'unref']();
+  for (const handle of [child, child.channel, child.stderr as Socket | null, samplesPipeOf(child)])
+    handle?.[isHeld ? 'ref' : 'unref']();
 }

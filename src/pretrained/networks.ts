@@ -31,13 +31,15 @@ export interface LoadedNetworks extends PretrainedNetworks {
 /** Downloads the models that are missing, and tries them, so that a fault shows here and not in the middle of the work. */
 export async function loadNetworks(settings: NetworkSettings = {}): Promise<LoadedNetworks> {
   requireRuntime();
-  return openNetworks(await obtainModels(settings), settings);
+  // Work would soon need a second process, and would then stand still while that one started.
+  return openNetworks(await obtainModels(settings), settings, MOST_DEFAULT_THREADS);
 }
 
-/** As `loadNetworks`, for files that are at hand. */
+/** As `loadNetworks`, for files that are at hand. Up to `processes` start now, and the others when they are needed. */
 export async function openNetworks(
   files: NetworkFiles,
   { threads = Math.min(availableParallelism(), MOST_DEFAULT_THREADS), lowPriority = false }: NetworkSettings = {},
+  processes = 1,
 ): Promise<LoadedNetworks> {
   const ids = { segmentation: files.segmentation.id, speaker: files.speaker?.id ?? null };
   const pool = new InferencePool(files, threads, lowPriority);
@@ -46,9 +48,10 @@ export async function openNetworks(
     (request) => pool.run(pool, request),
     () => pool.close(),
   );
+  const tryOut = () =>
+    networks.embed?.(new Float32Array(MIN_EMBEDDED_SAMPLES)) ?? networks.segment(new Float32Array(WINDOW_SAMPLES));
   try {
-    await (networks.embed?.(new Float32Array(MIN_EMBEDDED_SAMPLES)) ??
-      networks.segment(new Float32Array(WINDOW_SAMPLES)));
+    await Promise.all(Array.from({ length: Math.min(threads, processes) }, tryOut));
   } catch (error) {
     await pool.close();
     throw error;

@@ -26,18 +26,23 @@ function knowing(audio, turns, delay = () => 0) {
   };
   const talkingAt = (time) =>
     turns.filter(({ start, end }) => start <= time && time < end).map(({ speaker }) => people.indexOf(speaker));
-  const asked = { windows: 0, seconds: 0 };
+  const asked = { windows: [], seconds: 0 };
   return {
     asked,
     ids: { segmentation: 'made-up', speaker: 'made-up' },
-    async segment(window) {
-      asked.windows++;
-      const start = timeOf(window);
+    async segment(windows) {
+      const starts = Array.from({ length: windows.length / (10 * RATE) }, (_, index) =>
+        timeOf(windows.subarray(index * 10 * RATE)),
+      );
+      asked.windows.push(starts);
       await setTimeout(delay());
-      return outputOf((time) => {
-        const talking = talkingAt(start + time);
-        return talking.length < 2 ? (talking[0] ?? -1) + 1 : 3 + talking[0] + talking[1];
-      });
+      const outputs = starts.map((start) =>
+        outputOf((time) => {
+          const talking = talkingAt(start + time);
+          return talking.length < 2 ? (talking[0] ?? -1) + 1 : 3 + talking[0] + talking[1];
+        }),
+      );
+      return joined(...outputs);
     },
     async embed(samples) {
       asked.seconds += samples.length / RATE;
@@ -117,7 +122,7 @@ describe.each([true, false])('with batch=%s', (batch) => {
     const audio = joined(sample, silence(100));
     const networks = knowing(audio, sampleTurns);
     await diarize(audio, networks, batch);
-    expect(networks.asked.windows).toBeLessThanOrEqual(sample.length / RATE / 5 + 2);
+    expect(networks.asked.windows.flat().length).toBeLessThanOrEqual(sample.length / RATE / 5 + 2);
     expect(networks.asked.seconds).toBeLessThan((0.65 * sample.length) / RATE);
   });
 
@@ -125,6 +130,37 @@ describe.each([true, false])('with batch=%s', (batch) => {
     const networks = { ...knowing(john, []), segment: () => Promise.reject(new Error('out of order')) };
     await expect(diarize(john, networks, batch)).rejects.toThrow('out of order');
   });
+});
+
+it.each([
+  {
+    batch: true,
+    seconds: 20,
+    quiet: 0,
+    starts: [
+      [0, 0],
+      [5, 10],
+    ],
+  },
+  { batch: true, seconds: 15, quiet: 0, starts: [[0, 0], [5]] },
+  {
+    batch: true,
+    seconds: 17,
+    quiet: 0,
+    starts: [
+      [0, 0],
+      [5, 7],
+    ],
+  },
+  { batch: true, seconds: 12, quiet: 0, starts: [[0, 0], [2]] },
+  { batch: true, seconds: 3, quiet: 60, starts: [[0, 0]] },
+  { batch: true, seconds: 7, quiet: 60, starts: [[0, 0], [5]] },
+  { batch: false, seconds: 17, quiet: 0, starts: [[0], [0], [5], [7]] },
+])('only a batch sends windows in pairs, and none is left behind: %j', async ({ batch, seconds, quiet, starts }) => {
+  const audio = joined(between(sample, 0, seconds), silence(quiet));
+  const networks = knowing(audio, sampleTurns);
+  await diarize(audio, networks, batch);
+  expect(networks.asked.windows).toEqual(starts);
 });
 
 it('a speaker who is made up at the end takes the id of one whose labels were all withdrawn', async () => {

@@ -51,8 +51,17 @@ describe.runIf(modelDir)('with the real segmentation model', () => {
     const crowd = [run(sampleAudio(10, 20)), run(reused), run(window)];
     reused.fill(0);
     expect((await Promise.all(crowd)).slice(1)).toEqual([alone, alone]);
-    await expect(segment(window.subarray(1))).rejects.toThrow('takes 160000 samples, but was given 159999');
+    await expect(segment(window.subarray(1))).rejects.toThrow('windows of 160000 samples, but was given 159999');
+    for (const count of [0, 1.5, 9])
+      await expect(segment(new Float32Array(count * 160000))).rejects.toThrow('takes 1 to 8 windows');
     await expect(embed(window.subarray(0, 4799))).rejects.toThrow('takes 4800 to 160000 samples');
+  });
+
+  test('windows that are sent together get the rows that each gets alone', async () => {
+    const { segment } = await load({ speakerModel: 'none', threads: 1 });
+    const alone = [...(await segment(window)), ...(await segment(sampleAudio(10, 20)))];
+    const together = await segment(sampleAudio(0, 20));
+    expect([...together]).toEqual(alone.map((value) => expect.closeTo(value, 3)));
   });
 
   test('a thread shares the pool, and a caller that closes leaves it open', async () => {

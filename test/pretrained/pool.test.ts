@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { dot } from '../../src/kernels/matrix.js';
 import { InferencePool } from '../../src/pretrained/pool.js';
 import { sampleTurns } from '../support/sample.js';
@@ -69,6 +69,15 @@ test('weights that are no longer those of their id are refused until they are pu
   await expect(embed()).rejects.toMatchObject({ code: 'model_changed' });
   writeFileSync(path, original);
   expect(await embed()).toHaveLength(3);
+});
+
+test('a long request arrives whole, even if a preloaded module has opened standard input', async () => {
+  const long = sampleAudio(0, 10);
+  const plain = await openPool().embed(long);
+  vi.stubEnv('NODE_OPTIONS', '--import=data:text/javascript,process.stdin');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { embed } = openPool();
+  expect([await embed(long), await embed(long)]).toEqual([plain, plain]);
 });
 
 test('callers take turns, and one who leaves or closes the pool is answered with an error', async () => {

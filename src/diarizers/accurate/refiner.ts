@@ -1,5 +1,6 @@
 import { Backlog } from '../../audio/backlog.js';
 import { SAMPLE_RATE } from '../../features/spectrogram.js';
+import { temporary } from '../../kernels/runtime.js';
 import { VAD_OUTPUTS, VAD_WIDTH } from '../../models/model.js';
 import type { Settings } from '../../models/settings.js';
 import type { PretrainedNetworks } from '../../pretrained/interface.js';
@@ -9,7 +10,8 @@ import type { Clustering } from '../tuned/clustering.js';
 import type { Rows } from '../tuned/front-end.js';
 import { chooseProbes } from './probes.js';
 import { Schedule } from './schedule.js';
-import { Segmentation, Window } from './segmentation.js';
+import { Segmentation, type Span, Window } from './segmentation.js';
+import { WindowRequests } from './window-requests.js';
 
 const WINDOW_SECONDS = WINDOW_SAMPLES / SAMPLE_RATE;
 /** How much audio passes while an answer is worked out. A batch allows more, so that every core has work. */
@@ -25,6 +27,7 @@ export class Refiner {
   readonly lag: number;
   readonly #pace: 'live' | 'batch';
   readonly #schedule = new Schedule();
+  readonly #windows: WindowRequests;
   readonly #audio = new Backlog();
   readonly #delayed: { time: number; rows: Rows }[] = [];
   #blocks = 0;
@@ -43,6 +46,7 @@ export class Refiner {
     batch: boolean,
   ) {
     this.#pace = batch ? 'batch' : 'live';
+    this.#windows = new WindowRequests(networks, (span) => this.#samplesOf(span));
     this.lag = batch ? WINDOW_SECONDS + ANSWER_SECONDS.batch + 2 * blockSeconds : 0;
   }
 
@@ -70,6 +74,7 @@ export class Refiner {
     this.#neededAt = Infinity;
     if (this.#samples > this.#windowEnd * SAMPLE_RATE) this.#segment(this.#samples / SAMPLE_RATE, Infinity);
     else this.#later(Promise.resolve(), () => (this.segmentation.finalTo = Infinity));
+    this.#windows.send();
   }
 
   useAnswers(): void {
@@ -87,11 +92,10 @@ export class Refiner {
       .filter(({ end }) => end * SAMPLE_RATE <= this.#samples);
     const probes = chooseProbes(held, this.segmentation, this.settings);
     for (const parts of probes) {
-      const speech = new Backlog();
-      for (const { start, end } of parts) speech.append(this.#between(start, end));
+      const speech = joined(parts.map((part) => this.#samplesOf(part)));
       const probe: Probe = {};
       assignment.mark(parts, probe);
-      this.#later(embed(speech.values), (embedding) => clustering.learn(probe, embedding, heldFrom));
+      this.#later(embed(speech), (embedding) => clustering.learn(probe, embedding, heldFrom));
     }
     return probes.length > 0;
   }
@@ -112,9 +116,10 @@ export class Refiner {
   #segment(end: number, finalTo: number): void {
     this.#windowEnd = end;
     const start = Math.max(0, end - WINDOW_SECONDS);
-    const samples = new Float32Array(WINDOW_SAMPLES);
-    samples.set(this.#between(start, end).subarray(0, WINDOW_SAMPLES));
-    const answer = this.#lastSound > start ? this.networks.segment(samples) : Promise.resolve(undefined);
+    // A batch has time to keep every other window back, and to send it with the next.
+    const isKeptBack = this.#pace === 'batch' && !this.#windows.hasUnsent;
+    const answer = this.#lastSound > start ? this.#windows.add({ start, end }) : Promise.resolve(undefined);
+    if (!isKeptBack) this.#windows.send();
     this.#later(answer, (logProbabilities) => {
       if (logProbabilities) this.segmentation.add(new Window(start, end, logProbabilities));
       this.segmentation.finalTo = finalTo;
@@ -125,8 +130,18 @@ export class Refiner {
     this.#schedule.add(this.#blocks * this.blockSeconds + ANSWER_SECONDS[this.#pace], answer, use);
   }
 
-  #between(start: number, end: number): Float32Array {
+  #samplesOf({ start, end }: Span): Float32Array {
     const first = this.#samples - this.#audio.length;
     return this.#audio.values.subarray(Math.round(start * SAMPLE_RATE) - first, Math.round(end * SAMPLE_RATE) - first);
   }
+}
+
+function joined(pieces: Float32Array[]): Float32Array {
+  const whole = temporary(pieces.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
 }

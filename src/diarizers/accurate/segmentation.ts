@@ -14,7 +14,7 @@ const [SPEECH, OVERLAP, COLUMNS] = [LOCAL_SPEAKERS, LOCAL_SPEAKERS + 1, LOCAL_SP
 /** No probability is taken to be nearer than this to 0 or 1. */
 const LEAST_DOUBT = 1e-3;
 
-interface Span {
+export interface Span {
   start: number;
   end: number;
 }
