@@ -10,6 +10,8 @@ import {
 export interface PretrainedNetworks {
   /** Each is a name and the start of the file's SHA-256, so that it identifies the weights. */
   readonly ids: { segmentation: string; speaker: string | null };
+  /** How many requests run at once, where that is known. */
+  readonly threads?: number;
   /** Takes 1 to 8 windows of 160,000 samples, end to end, and gives 589 rows of 7 log probabilities for each. */
   segment(windows: Float32Array): Promise<Float32Array>;
   /** Takes 0.3 to 10 s, and gives a speaker embedding of length 1. It is absent when there is no speaker model. */

@@ -58,6 +58,9 @@ export async function openNetworks(
   }
   return {
     ...networks,
+    get threads() {
+      return pool.size;
+    },
     files,
     pool,
     share() {

@@ -155,13 +155,17 @@ it.each([
   { batch: true, seconds: 12, quiet: 0, starts: [[0, 0], [2]] },
   { batch: true, seconds: 3, quiet: 60, starts: [[0, 0]] },
   { batch: true, seconds: 7, quiet: 60, starts: [[0, 0], [5]] },
-  { batch: false, seconds: 17, quiet: 0, starts: [[0], [0], [5], [7]] },
-])('only a batch sends windows in pairs, and none is left behind: %j', async ({ batch, seconds, quiet, starts }) => {
-  const audio = joined(between(sample, 0, seconds), silence(quiet));
-  const networks = knowing(audio, sampleTurns);
-  await diarize(audio, networks, batch);
-  expect(networks.asked.windows).toEqual(starts);
-});
+  { batch: true, threads: 1, seconds: 22, quiet: 0, starts: [[0, 0, 5, 10], [12]] },
+  { batch: false, threads: 1, seconds: 17, quiet: 0, starts: [[0], [0], [5], [7]] },
+])(
+  'only a batch sends windows together, and none is left behind: %j',
+  async ({ batch, threads = 2, seconds, quiet, starts }) => {
+    const audio = joined(between(sample, 0, seconds), silence(quiet));
+    const networks = knowing(audio, sampleTurns);
+    await diarize(audio, { ...networks, threads }, batch);
+    expect(networks.asked.windows).toEqual(starts);
+  },
+);
 
 it('a speaker who is made up at the end takes the id of one whose labels were all withdrawn', async () => {
   const audio = between(john, 0, 9);

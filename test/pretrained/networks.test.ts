@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { connectNetworks, loadNetworks } from '../../src/pretrained/networks.js';
+import { joined } from '../support/calls.js';
 import { modelDir, pretrainedSettings } from '../support/pretrained.js';
 import { scratchFolder } from '../support/scratch.js';
 import { sum } from '../support/signals.js';
@@ -58,10 +59,12 @@ describe.runIf(modelDir)('with the real segmentation model', () => {
   });
 
   test('windows that are sent together get the rows that each gets alone', async () => {
-    const { segment } = await load({ speakerModel: 'none', threads: 1 });
-    const alone = [...(await segment(window)), ...(await segment(sampleAudio(10, 20)))];
-    const together = await segment(sampleAudio(0, 20));
-    expect([...together]).toEqual(alone.map((value) => expect.closeTo(value, 3)));
+    const { segment, threads } = await load({ speakerModel: 'none', threads: 1 });
+    expect(threads).toBe(1);
+    const windows = [0, 5, 10, 3].map((start) => sampleAudio(start, start + 10));
+    const alone = await Promise.all(windows.map(segment));
+    for (const count of [2, 3, 4])
+      expect(await segment(joined(...windows.slice(0, count)))).toEqual(joined(...alone.slice(0, count)));
   });
 
   test('a thread shares the pool, and a caller that closes leaves it open', async () => {

@@ -4,7 +4,7 @@ import { temporary } from '../../kernels/runtime.js';
 import { VAD_OUTPUTS, VAD_WIDTH } from '../../models/model.js';
 import type { Settings } from '../../models/settings.js';
 import type { PretrainedNetworks } from '../../pretrained/interface.js';
-import { WINDOW_SAMPLES } from '../../pretrained/requests.js';
+import { MAX_WINDOWS, WINDOW_SAMPLES } from '../../pretrained/requests.js';
 import type { Probe } from '../tuned/cluster.js';
 import type { Clustering } from '../tuned/clustering.js';
 import type { Rows } from '../tuned/front-end.js';
@@ -116,14 +116,19 @@ export class Refiner {
   #segment(end: number, finalTo: number): void {
     this.#windowEnd = end;
     const start = Math.max(0, end - WINDOW_SECONDS);
-    // A batch has time to keep every other window back, and to send it with the next.
-    const isKeptBack = this.#pace === 'batch' && !this.#windows.hasUnsent;
-    const answer = this.#lastSound > start ? this.#windows.add({ start, end }) : Promise.resolve(undefined);
-    if (!isKeptBack) this.#windows.send();
+    const isHeard = this.#lastSound > start;
+    const answer = isHeard ? this.#windows.add({ start, end }) : Promise.resolve(undefined);
+    if (!isHeard || this.#windows.unsent >= this.#windowsAtOnce) this.#windows.send();
     this.#later(answer, (logProbabilities) => {
       if (logProbabilities) this.segmentation.add(new Window(start, end, logProbabilities));
       this.segmentation.finalTo = finalTo;
     });
+  }
+
+  /** The windows that can be asked for before the first is due are divided so that a second process has work too. */
+  get #windowsAtOnce(): number {
+    const asked = ANSWER_SECONDS[this.#pace] / this.settings.windowStepSeconds;
+    return Math.floor(Math.min(asked, MAX_WINDOWS) / (this.networks.threads === 1 ? 1 : 2));
   }
 
   #later<Answer>(answer: Promise<Answer>, use: (answer: Answer) => void): void {

@@ -4,8 +4,8 @@ import { WINDOW_SAMPLES } from '../../pretrained/requests.js';
 import type { Span } from './segmentation.js';
 
 /**
- * Sends windows to the segmentation network together. Its LSTM waits less on each step's sums when it has two windows,
- * which saves a fifth of its time. More than two save little more.
+ * Sends windows to the segmentation network together. Its LSTM then takes a step in all of them at once, which saves up to
+ * a fifth of its time and changes none of its output.
  */
 export class WindowRequests {
   readonly #unsent: { span: Span; resolve(answer: Promise<Float32Array>): void }[] = [];
@@ -15,8 +15,8 @@ export class WindowRequests {
     private readonly samplesOf: (span: Span) => Float32Array,
   ) {}
 
-  get hasUnsent(): boolean {
-    return this.#unsent.length > 0;
+  get unsent(): number {
+    return this.#unsent.length;
   }
 
   /** The network's output for a window, which is not worked out before `send`. */
