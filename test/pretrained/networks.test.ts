@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { connectNetworks, loadNetworks } from '../../src/pretrained/networks.js';
+import { joined } from '../support/calls.js';
 import { modelDir, pretrainedSettings } from '../support/pretrained.js';
 import { scratchFolder } from '../support/scratch.js';
 import { sum } from '../support/signals.js';
@@ -51,8 +52,19 @@ describe.runIf(modelDir)('with the real segmentation model', () => {
     const crowd = [run(sampleAudio(10, 20)), run(reused), run(window)];
     reused.fill(0);
     expect((await Promise.all(crowd)).slice(1)).toEqual([alone, alone]);
-    await expect(segment(window.subarray(1))).rejects.toThrow('takes 160000 samples, but was given 159999');
+    await expect(segment(window.subarray(1))).rejects.toThrow('windows of 160000 samples, but was given 159999');
+    for (const count of [0, 1.5, 9])
+      await expect(segment(new Float32Array(count * 160000))).rejects.toThrow('takes 1 to 8 windows');
     await expect(embed(window.subarray(0, 4799))).rejects.toThrow('takes 4800 to 160000 samples');
+  });
+
+  test('windows that are sent together get the rows that each gets alone', async () => {
+    const { segment, threads } = await load({ speakerModel: 'none', threads: 1 });
+    expect(threads).toBe(1);
+    const windows = [0, 5, 10, 3].map((start) => sampleAudio(start, start + 10));
+    const alone = await Promise.all(windows.map(segment));
+    for (const count of [2, 3, 4])
+      expect(await segment(joined(...windows.slice(0, count)))).toEqual(joined(...alone.slice(0, count)));
   });
 
   test('a thread shares the pool, and a caller that closes leaves it open', async () => {
