@@ -1,8 +1,8 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { Reporter } from '../../src/diarizers/tuned/reporter.js';
 import { segments } from '../support/segments.js';
 
-const people = { ann: {}, bob: {}, cy: {} };
+const people = Object.fromEntries(['ann', 'bob', 'cy', 'dee'].map((is) => [is, { is }]));
 const turns = (text) => segments(text).map((turn) => ({ ...turn, speaker: people[turn.speaker], confidence: 1 }));
 
 /** The events since the last call, in a few words each. */
@@ -68,4 +68,65 @@ it('passes a merged number on to a newcomer, if it may neither revise nor give a
   reporter.merge([{ speaker: people.bob, into: people.ann }]);
   reporter.extend(turns('cy 10-12'), 12);
   expect(said(reporter)).toEqual(['speaker 1', '10-12: 1 10-12']);
+});
+
+it('guesses the numbers that newcomers would get, and keeps them free', () => {
+  const reporter = afterTwoTurns(true);
+  reporter.merge([{ speaker: people.bob, into: people.ann }]);
+  const guessed = reporter.guess(turns('ann 9-11, cy 11-12, dee 12-13, cy 13-14'));
+  expect(guessed.map(({ speaker, start }) => [speaker, start])).toEqual([
+    [0, 10],
+    [1, 11],
+    [people.dee, 12],
+    [1, 13],
+  ]);
+  reporter.extend(turns('dee 10-12'), 12);
+  expect(said(reporter)).toEqual(['speaker 1', '10-12: 1 10-12']);
+});
+
+describe('a name', () => {
+  const given = (name) => ({ name, isNameGiven: true });
+
+  /** `names` gives the name that each number was last announced with. */
+  function afterNaming(readings) {
+    const reporter = new Reporter(true, 100, (speaker) => readings[speaker.is] ?? {});
+    const held = [];
+    function names() {
+      for (const { type, speaker, traits } of reporter.takeEvents())
+        if (type === 'speaker') held[speaker] = traits.name;
+      return held;
+    }
+    reporter.extend(turns('ann 0-4, bob 5-8, cy 8-10'), 10);
+    return { reporter, names, merge: (a, b) => reporter.merge([{ speaker: people[a], into: people[b] }]) };
+  }
+
+  it.each([
+    ['passes on at once if it was given', { bob: given('Bo') }, 'Bo'],
+    ['does not pass on if it was only recognised', { bob: { name: 'Bo' } }, undefined],
+    ["yields to the heir's own", { bob: given('Bo'), ann: { name: 'Ann' } }, 'Ann'],
+  ])('%s', (_, readings, name) => {
+    const { names, merge } = afterNaming(readings);
+    merge('bob', 'ann');
+    expect(names()[0]).toBe(name);
+  });
+
+  it('moves to the lower number, and through further merges', () => {
+    const { names, merge } = afterNaming({ cy: given('Cy') });
+    merge('bob', 'cy');
+    expect(names()[1]).toBe('Cy');
+    merge('cy', 'dee');
+    merge('dee', 'ann');
+    expect(names()[0]).toBe('Cy');
+  });
+
+  it('leaves its heir for good when the person is heard apart again', () => {
+    const readings = { bob: given('Bo'), dee: { name: 'Bo' } };
+    const { reporter, names, merge } = afterNaming(readings);
+    merge('bob', 'ann');
+    reporter.extend(turns('dee 10-12'), 12);
+    expect(names()).toEqual([undefined, 'Bo', undefined]);
+    readings.dee = {};
+    reporter.describe();
+    expect(names()).toEqual([undefined, undefined, undefined]);
+  });
 });

@@ -229,6 +229,18 @@ describe('known speakers', () => {
     expect(diarizer.result()).toMatchObject({ speakers: [{ name: 'John' }], produced_by: { model } });
   });
 
+  it('keep a name that was given when they prove to be another speaker', () => {
+    const diarizer = createDiarizer({ max_speakers: 2 });
+    diarizer.push(joined(ljspeech, between(cori, 0, 6)));
+    diarizer.enrol('s002', 'Ada');
+    diarizer.push(john);
+    diarizer.end();
+    drain(diarizer);
+    const { speakers, segments } = diarizer.result();
+    expect(segments.findLast(({ start }) => start < ljspeech.length / RATE + 3).speaker).toBe('s001');
+    expect(speakers.map(({ name }) => name)).toEqual(['Ada', undefined]);
+  });
+
   it('need enough speech, and an id that exists', () => {
     const diarizer = createDiarizer();
     diarizer.push(between(john, 0, 2));

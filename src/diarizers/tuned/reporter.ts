@@ -1,9 +1,10 @@
 import { WhospokeError } from '../../errors.js';
 import { roundToMilliseconds, type Segment } from '../../timeline/segment.js';
 import { Timeline } from '../../timeline/timeline.js';
-import type { Label, MethodEvent, Traits } from '../method.js';
+import type { Guess, Label, MethodEvent, Traits } from '../method.js';
 import type { Turn } from './resegmentation.js';
 import type { Merge, Speaker } from './speakers.js';
+import type { Reading } from './traits.js';
 
 /** Remembers what has been said of a stream, and says only what is new or has changed. */
 export class Reporter {
@@ -19,11 +20,13 @@ export class Reporter {
   readonly #vacant: { number: number; into: Speaker; since: number }[] = [];
   /** What was sent from `settledTo` on, with numbers for speakers. */
   readonly #sent = new Timeline();
+  /** The names that were given to speakers who proved to be another, and who has each of them now. */
+  readonly #heirs = new Map<string, Speaker>();
 
   constructor(
     private readonly revise: boolean,
     private readonly mostSpeakers: number,
-    private readonly traitsOf: (speaker: Speaker) => Traits,
+    private readonly read: (speaker: Speaker) => Reading,
   ) {}
 
   get announcedSpeakers(): Speaker[] {
@@ -67,12 +70,23 @@ export class Reporter {
 
   /** Announces again each speaker whose traits have changed. */
   describe(): void {
+    for (const [name, heir] of this.#heirs) {
+      // If someone else is known by that name, the merge was a mistake.
+      if (this.announcedSpeakers.some((other) => other !== heir && this.read(other).name === name))
+        this.#heirs.delete(name);
+    }
     for (const [speaker, announced] of this.#announced) {
-      const traits = this.traitsOf(speaker);
+      const traits = this.#traitsOf(speaker);
       if (traits.gender === announced.traits.gender && traits.name === announced.traits.name) continue;
       announced.traits = traits;
       this.#events.push({ type: 'speaker', speaker: announced.number, traits });
     }
+  }
+
+  #traitsOf(speaker: Speaker): Traits {
+    const { isNameGiven: _, ...traits } = this.read(speaker);
+    const name = traits.name ?? [...this.#heirs].find(([, heir]) => heir === speaker)?.[0];
+    return { ...(name && { name }), ...traits };
   }
 
   /** Nothing before `time` will be corrected. The next range says so. */
@@ -93,7 +107,17 @@ export class Reporter {
   }
 
   merge(merges: Merge[]): void {
-    for (const merge of merges) this.#merge(merge);
+    for (const merge of merges) {
+      this.#passNames(merge);
+      this.#merge(merge);
+    }
+    if (merges.length > 0) this.describe();
+  }
+
+  #passNames({ speaker, into }: Merge): void {
+    const { name, isNameGiven } = this.read(speaker);
+    if (name && isNameGiven) this.#heirs.set(name, speaker);
+    for (const [inherited, heir] of this.#heirs) if (heir === speaker) this.#heirs.set(inherited, into);
   }
 
   /**
@@ -142,6 +166,25 @@ export class Reporter {
     );
   }
 
+  /** The labels after `sentTo`. Newcomers have the vacant numbers that they would get, though these stay vacant. */
+  guess(turns: Turn[]): Guess['labels'] {
+    const unsent = turns.filter(({ end }) => roundToMilliseconds(end) > this.sentTo);
+    const newcomers = [...new Set(unsent.map(({ speaker }) => speaker))].filter((each) => !this.#announced.has(each));
+    return unsent.flatMap<Guess['labels'][number]>((turn) => {
+      const place = newcomers.indexOf(turn.speaker);
+      if (place < 0) return this.unsent([turn]);
+      return { ...turn, speaker: this.#vacant[place - this.#freshNumbers]?.number ?? turn.speaker };
+    });
+  }
+
+  /**
+   * How many newcomers get a new number before one gets a vacant number. Where labels are final, a number is passed on
+   * only to keep the result within the most speakers.
+   */
+  get #freshNumbers(): number {
+    return this.revise ? 0 : Math.max(0, this.mostSpeakers - this.#numbers);
+  }
+
   #send(from: number, to: number, turns: Turn[]): void {
     const labels = this.#labelsOf(turns, from, to);
     if (this.revise)
@@ -166,12 +209,11 @@ export class Reporter {
   #numberOf(speaker: Speaker): number {
     const known = this.#announced.get(speaker);
     if (known) return known.number;
-    // Where labels are final, a number is passed on only to keep the result within the most speakers.
-    const mayPassOn = this.revise || this.#numbers >= this.mostSpeakers;
-    const number = (mayPassOn ? this.#vacant.shift()?.number : undefined) ?? this.#numbers++;
-    const traits = this.traitsOf(speaker);
+    const number = (this.#freshNumbers > 0 ? undefined : this.#vacant.shift()?.number) ?? this.#numbers++;
+    const traits = this.#traitsOf(speaker);
     this.#announced.set(speaker, { number, traits });
     this.#events.push({ type: 'speaker', speaker: number, traits });
+    if (traits.name && this.#heirs.has(traits.name)) this.describe();
     return number;
   }
 }

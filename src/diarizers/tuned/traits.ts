@@ -5,6 +5,11 @@ import type { KnownSpeaker, Voiceprint } from '../diarizer.js';
 import type { Traits } from '../method.js';
 import type { Speaker } from './speakers.js';
 
+export interface Reading extends Traits {
+  /** The caller gave the name outright, so it does not rest on the voice. */
+  isNameGiven?: boolean;
+}
+
 /** Says what a speaker's centroid shows: a gender, and the name of a known speaker. */
 export class TraitReader {
   readonly #known: Map<string, Voiceprint>;
@@ -21,10 +26,11 @@ export class TraitReader {
     this.#known = new Map(known.map(({ name, voiceprint }) => [name, voiceprint]));
   }
 
-  read(speaker: Speaker): Traits {
-    const name = this.#recognise(speaker);
+  read(speaker: Speaker): Reading {
+    const name = this.#named.get(speaker) ?? this.#recognise(speaker);
     return {
       ...(name && { name }),
+      isNameGiven: this.#named.has(speaker),
       ...(this.maleness &&
         speaker.weight > 0 && { gender: dot(speaker.centroid, this.maleness) > 0 ? 'male' : 'female' }),
     };
@@ -47,7 +53,6 @@ export class TraitReader {
 
   /** Each person is scored by the embedding that made their voiceprint, as the cosine above that one's threshold. */
   #recognise(speaker: Speaker): string | undefined {
-    if (this.#named.has(speaker)) return this.#named.get(speaker);
     const { recognised, recognisedByProbes, recognisedLead, voiceprintWeight } = this.settings;
     let [name, best, next]: [string | undefined, number, number] = [undefined, -Infinity, -Infinity];
     for (const [candidate, voiceprint] of this.#known) {
