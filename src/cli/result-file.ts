@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { WhospokeError } from '../errors.js';
-import { segmentSchema, speakerSchema } from '../protocol/result.js';
+import { editedSpeakerSchema, segmentSchema } from '../protocol/result.js';
 import type { ResultLike } from '../timeline/labels.js';
 import { parseRttm } from '../timeline/rttm.js';
 import { readText } from './annotation-files.js';
 
 const resultSchema = z.object({
   duration: z.number().optional(),
-  speakers: z.array(speakerSchema).optional(),
+  speakers: z.array(editedSpeakerSchema).optional(),
   segments: z.array(segmentSchema),
 });
 

@@ -16,6 +16,10 @@ export const speakerSchema = z.object({
   gender: z.enum(['male', 'female']).optional().describe('An estimate from the voice.'),
 });
 
+export const editedSpeakerSchema = speakerSchema.extend({
+  channels: z.array(z.int()).optional().describe('In place of channel, if edits have put them on several.'),
+});
+
 export const warningSchema = z.object({
   code: z.string().describe('Stable, for programs.'),
   message: z.string().describe('What may be wrong with the result, and why.'),
@@ -49,7 +53,7 @@ const talkTimeShape = {
 export const resultSchema = z.object({
   duration: z.number().describe('Seconds of audio, gaps included.'),
   external_id: z.string().optional(),
-  speakers: z.array(speakerSchema.extend(talkTimeShape)),
+  speakers: z.array(editedSpeakerSchema.extend(talkTimeShape)),
   segments: z.array(segmentSchema).describe('Speech only, sorted by start.'),
   language: z.string().optional().describe('The language of the words, as the recogniser names it.'),
   utterances: z.array(utteranceSchema).optional().describe('Who said what, turn by turn, if the words are known.'),

@@ -1,6 +1,6 @@
 import { WhospokeError } from '../errors.js';
 import { utterancesOf } from './join/utterances.js';
-import type { ResultLike } from './labels.js';
+import { channelsOf, type ResultLike } from './labels.js';
 import { roundToMilliseconds, type Span } from './segment.js';
 import { summarize } from './summary.js';
 import { Timeline } from './timeline.js';
@@ -55,10 +55,7 @@ export function applyFurtherEdits<Result extends EditableResult>(
     ...(corrected.length > 0 && { corrected }),
   };
   const words = original.utterances?.flatMap(({ words }) => words);
-  if (!words) return result;
-  // Someone who was merged across channels is on each of those, and must not take the words of another channel.
-  const placed = [...original.speakers, ...draft.created].map(({ id, channel }) => ({ id: heirOf(id, all), channel }));
-  return { ...result, utterances: utterancesOf(words, { ...result, speakers: placed }) };
+  return words ? { ...result, utterances: utterancesOf(words, result) } : result;
 }
 
 /** The speaker who has taken an id's place through the merges among `edits`, which may be that speaker still. */
@@ -66,11 +63,17 @@ export function heirOf(id: string, edits: readonly Edit[]): string {
   return edits.reduce((heir, edit) => (edit.op === 'merge' && edit.speaker === heir ? edit.into : heir), id);
 }
 
+/** The channel or channels of someone who has the speech of all these speakers. It is empty if they may be on any. */
+function placeOf(speakers: Speaker[]): Pick<Speaker, 'channel' | 'channels'> {
+  const lists = speakers.map(channelsOf);
+  if (lists.length === 0 || lists.includes(undefined)) return {};
+  const channels = [...new Set(lists.flatMap((list) => list ?? []))].sort((a, b) => a - b);
+  return channels.length === 1 ? { channel: channels[0] } : { channels };
+}
+
 /** The labels while they are being edited. */
 class Draft {
   readonly speakers: Map<string, Speaker>;
-  /** The speakers that edits have added, as they were at first. */
-  readonly created: Speaker[] = [];
   readonly timeline = new Timeline();
   /** The stretches that were assigned, as one track. */
   readonly corrected = new Timeline();
@@ -101,8 +104,8 @@ class Draft {
 
   #merge(speaker: Speaker, into: Speaker): void {
     if (speaker === into) throw new WhospokeError('invalid_edit', `It merges ${into.id} into ${into.id}.`);
-    const { channel, ...onNoChannel } = into;
-    this.#name(channel === speaker.channel ? into : onNoChannel, into.name ?? speaker.name ?? null);
+    const { channel: _one, channels: _several, ...unplaced } = into;
+    this.#name({ ...unplaced, ...placeOf([speaker, into]) }, into.name ?? speaker.name ?? null);
     this.timeline.rename(speaker.id, into.id);
     this.speakers.delete(speaker.id);
     this.#mergedInto.set(speaker.id, into.id);
@@ -123,7 +126,7 @@ class Draft {
     for (const span of given) this.#markCorrected(span);
   }
 
-  /** The new speaker is on the channel of those whose speech they take, if that is one channel. */
+  /** The new speaker is on the channels of those whose speech they take. */
   #create(givers: Speaker[]): string {
     if (this.speakers.size >= this.#mostSpeakers)
       throw new WhospokeError(
@@ -131,10 +134,7 @@ class Draft {
         `Edits may add at most ${MAX_ADDED_SPEAKERS} speakers. Merge some first.`,
       );
     const id = `s${String(++this.#lastNumber).padStart(3, '0')}`;
-    const [channel, ...others] = new Set(givers.map(({ channel }) => channel));
-    const speaker = { id, ...(channel !== undefined && others.length === 0 && { channel }) };
-    this.speakers.set(id, speaker);
-    this.created.push(speaker);
+    this.speakers.set(id, { id, ...placeOf(givers) });
     return id;
   }
 

@@ -5,12 +5,19 @@ import type { Segment, Span } from './segment.js';
 /** What exports and transcripts need of a result. */
 export interface ResultLike {
   duration?: number;
-  speakers?: readonly { id: string; name?: string; channel?: number }[];
+  speakers?: readonly { id: string; name?: string; channel?: number; channels?: readonly number[] }[];
   /** Sorted by start. */
   segments: readonly Segment[];
   utterances?: readonly Utterance[];
   /** The stretches whose speakers a person has chosen, sorted and apart. */
   corrected?: readonly Span[];
+}
+
+type ListedSpeaker = NonNullable<ResultLike['speakers']>[number];
+
+/** The channels that a speaker is on, or undefined if it may be any. */
+export function channelsOf({ channel, channels }: ListedSpeaker): readonly number[] | undefined {
+  return channel === undefined ? channels : [channel];
 }
 
 /** The names that are known, by speaker id, each on one line. */

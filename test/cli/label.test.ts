@@ -35,3 +35,21 @@ it('reads past a stray byte', async () => {
   const cwd = scratchFolder({ result: rttm, words });
   expect((await runCli(['label', 'result', 'words'], { cwd })).stdout).toContain('Ada: Hello\ufffd');
 });
+
+it('keeps a speaker who was merged across channels from the words of another channel', async () => {
+  const speakers = [
+    { id: 'a', channels: [0, 1] },
+    { id: 'b', channel: 2 },
+  ];
+  const cwd = scratchFolder({
+    result: JSON.stringify({
+      speakers,
+      segments: [
+        { start: 0, end: 5, speaker: 'a' },
+        { start: 3, end: 4, speaker: 'b' },
+      ],
+    }),
+    words: JSON.stringify([{ word: 'Yes.', start: 2, end: 2.5, channel: 2 }]),
+  });
+  expect((await runCli(['label', 'result', 'words', '--format', 'text'], { cwd })).stdout).toBe('[00:00:02] b: Yes.\n');
+});

@@ -2,9 +2,12 @@ import { expect, test } from 'vitest';
 import { Api, applyEdits } from '../../src/client/index.js';
 import { modelFile } from '../../src/store/model-files.js';
 import { inCluster, isStored, openStore } from '../support/back-end.js';
+import { callOf, interleaved } from '../support/calls.js';
 import { runCli } from '../support/cli.js';
 import { caller, clip } from '../support/jobs.js';
+import { segments } from '../support/segments.js';
 import { samplePath, samplePcm, sampleWav, startService } from '../support/service.js';
+import { wavFile } from '../support/wav.js';
 
 const namesIn = ({ speakers }) => speakers.flatMap(({ name }) => name ?? []);
 const name = (speaker, name) => ({ op: 'name', speaker, name });
@@ -238,4 +241,18 @@ test("erasing a person reaches a live session's checkpoints, both earlier and la
   await Promise.all([write(1), groups.erase(key, 'Al')]);
   await write(2);
   expect((await sessions.checkpoints('one')).map((text) => namesIn(JSON.parse(text)))).toEqual(Array(3).fill(['Bo']));
+});
+
+test("after a merge across channels, a transcript's words stay with their channel's speaker", async () => {
+  const { api, job } = await start();
+  const channels = [
+    ...callOf(segments('ljspeech 0.5-8, john 9-12'), 12).sides,
+    callOf(segments('john 4-7'), 12).sides[1],
+  ];
+  const { of, id, result } = await job({ channel_names: 'a,b,c' }, wavFile(interleaved(...channels), { channels: 3 }));
+  const [a, b, c] = [0, 1, 2].map((channel) => result.speakers.find((each) => each.channel === channel).id);
+  const { speakers } = (await api.editResult(of, [{ op: 'merge', speaker: b, into: a }])).result;
+  expect(speakers.find((each) => each.id === a).channels).toEqual([0, 1]);
+  const words = [{ word: 'Right.', start: 3, end: 3.5, channel: 2 }];
+  expect(JSON.parse(await api.labelTranscript(id, JSON.stringify(words)))).toMatchObject([{ speaker: c }]);
 });

@@ -5,6 +5,8 @@ import { utterancesOf } from '../../src/timeline/join/utterances.js';
 import { sourcesOf } from '../../src/timeline/sources.js';
 import { summarize } from '../../src/timeline/summary.js';
 import { Timeline } from '../../src/timeline/timeline.js';
+import { labelTranscript } from '../../src/timeline/transcript/label.js';
+import { words } from '../support/words.js';
 
 function resultOf(rows, speakers = [...new Set(rows.map(([id]) => id))].map((id) => ({ id }))) {
   const timeline = new Timeline();
@@ -122,6 +124,32 @@ test("merging two participants' channels leaves a third one's words alone", () =
   ];
   const edited = applyEdits({ ...result, utterances: utterancesOf(words, result) }, [merge('s002', 's001')]);
   expect(edited.utterances.map(({ speaker }) => speaker)).toEqual(['s001', 's003', 's001']);
+});
+
+test('a merge across channels is remembered, for transcripts and for later edits', () => {
+  const result = resultOf(
+    [
+      ['s001', 0, 10],
+      ['s003', 4.2, 4.6],
+      ['s004', 7.2, 7.6],
+      ['s002', 12, 15],
+    ],
+    [0, 1, 2, 1].map((channel, index) => ({ id: `s00${index + 1}`, channel })),
+  );
+  const said = [...words('Hello. 1-1.5', 0), ...words('Right. 4-4.5', 2), ...words('Yes. 7-7.5 Back. 13-13.5', 1)];
+  const expected = ['s001', 's003', 's004', 's001'];
+  const merged = applyEdits({ ...result, utterances: utterancesOf(said, result) }, [merge('s002', 's001')]);
+  const labelled = JSON.parse(labelTranscript(merged, JSON.stringify(said)).text);
+  expect(labelled.map(({ speaker }) => speaker)).toEqual(expected);
+  expect(applyEdits(merged, [assign(20, 21, null)]).utterances.map(({ speaker }) => speaker)).toEqual(expected);
+
+  const placeAfter = (...edits) => {
+    const { channel, channels } = applyEdits(merged, edits).speakers.at(-1);
+    return { channel, channels };
+  };
+  expect(placeAfter(merge('s001', 's004'), merge('s003', 's004'))).toEqual({ channels: [0, 1, 2] });
+  expect(placeAfter(assign(0, 1, 'new'))).toEqual({ channels: [0, 1] });
+  expect(placeAfter(assign(20, 21, 'new'), merge('s001', 's005'))).toEqual({});
 });
 
 test('a voice follows its speech only while that stays together', () => {

@@ -1,4 +1,4 @@
-import type { ResultLike } from '../labels.js';
+import { channelsOf, type ResultLike } from '../labels.js';
 import { firstIndex } from '../search.js';
 import type { Segment } from '../segment.js';
 import { Timeline } from '../timeline.js';
@@ -76,18 +76,28 @@ export function attributeWords(
   return speakers;
 }
 
-/** The speech that may have been heard on a channel. A speaker who is on several may be listed once for each. */
+/**
+ * The speech that may have been heard on a channel. A segment does not say which of its speaker's channels it is from, so
+ * someone who is on several counts only while nobody who is on this one alone speaks.
+ */
 function timelineOf({ segments, speakers = [] }: ResultLike, channel: number | undefined): Timeline {
-  const elsewhere = new Set(speakers.map(({ id }) => id));
-  for (const speaker of speakers) {
-    if (channel === undefined || (speaker.channel ?? channel) === channel) elsewhere.delete(speaker.id);
+  if (channel === undefined) return holding(segments);
+  const places = new Map(speakers.map((speaker) => [speaker.id, channelsOf(speaker)]));
+  const countOf = ({ speaker }: Segment) => places.get(speaker)?.length ?? 0;
+  const heard = segments.filter(({ speaker }) => places.get(speaker)?.includes(channel) ?? true);
+  const doubtful = holding(heard.filter((segment) => countOf(segment) > 1));
+  const kept = [heard.filter((segment) => countOf(segment) <= 1)];
+  let freeFrom = 0;
+  for (const { start, end } of heard.filter((segment) => countOf(segment) === 1)) {
+    if (start > freeFrom) kept.push(doubtful.segments(freeFrom, start));
+    freeFrom = Math.max(freeFrom, end);
   }
+  return holding(kept.flat().concat(doubtful.segments(freeFrom)));
+}
+
+function holding(segments: readonly Segment[]): Timeline {
   const timeline = new Timeline();
-  timeline.replace(
-    0,
-    Infinity,
-    segments.filter(({ speaker }) => !elsewhere.has(speaker)),
-  );
+  timeline.replace(0, Infinity, segments);
   return timeline;
 }
 
