@@ -23,15 +23,14 @@ export async function readAnnotations<Items>(
   extension: string,
   parse: (text: Text, sourceName: string) => Map<string, Items>,
 ): Promise<AnnotationFile<Items>[]> {
-  const entry = await stat(root).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'ENOENT' ? new WhospokeError('not_found', `${root} does not exist.`) : error;
-  });
+  const entry = await stat(root);
   // Hidden files include the "._" companions that macOS leaves in archives.
   const wanted = (name: string) => extname(name).toLowerCase() === extension && !basename(name).startsWith('.');
   const names = entry.isDirectory() ? (await readdir(root, { recursive: true })).filter(wanted).sort() : [''];
   const files = [];
   for (const name of names) {
     const path = join(root, name);
+    if ((await stat(path)).isDirectory()) continue;
     const folder = dirname(name).replaceAll(sep, posix.sep);
     files.push({ path, named: !entry.isDirectory(), folder, recordings: parse(textPieces(path), path) });
   }

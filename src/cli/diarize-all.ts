@@ -1,6 +1,7 @@
 import { access, constants, readFile } from 'node:fs/promises';
 import { pMapIterable } from 'p-map';
 import { isUserError, WhospokeError } from '../errors.js';
+import { messageOf } from '../file-faults.js';
 import { BUILT_IN_MODELS } from '../models/built-in.js';
 import type { Model } from '../models/model.js';
 import type { ModelSettings } from '../pretrained/model-files.js';
@@ -69,7 +70,7 @@ export async function diarizeAll(inputs: Input[], plan: Plan): Promise<void> {
         return { text: await deliver(input, result), notes };
       } catch (error) {
         if (!isUserError(error)) throw error;
-        return { notes: [noteOf('error', error.message, path)], failed: true };
+        return { notes: [noteOf('error', messageOf(error), path)], failed: true };
       } finally {
         advance(1);
       }

@@ -23,6 +23,9 @@ interface Flags {
   participants?: boolean;
 }
 
+/** These need a live stream or a server. They have flags only so that the refusal can say so. */
+const REFUSED_OPTIONS = ['latency', 'revise', 'group', 'keep_voiceprints'];
+
 export function diarizeCommand(): Command {
   const command = new Command('diarize')
     .description('Say who spoke when in recordings, with no server.')
@@ -36,7 +39,7 @@ export function diarizeCommand(): Command {
     .option('--out <dir>', 'Write a file for each recording here, mirroring the input folders.')
     .option('--skip-existing', 'Pass over recordings whose result is already in --out.');
   for (const schema of [fileOptionsSchema, pretrainedSettingsSchema, recogniserSettingsSchema])
-    addFlags(command, schema);
+    addFlags(command, schema, REFUSED_OPTIONS);
   return command.action(async (names: string[], { format, out, skipExisting, participants }: Flags) => {
     if (skipExisting && out === undefined) command.error('error: --skip-existing needs --out.');
     const options = readFlags(command, fileOptionsSchema);
@@ -71,6 +74,7 @@ export function diarizeCommand(): Command {
       return [oneLine(input.path), ...drawChart(result, screenOf(process.stdout)), '\n'].join('\n');
     }
 
+    if (out !== undefined && pending.length > 0) await (await import('./outputs.js')).prepareFolder(join(out));
     const { diarizeAll } = await import('./diarize-all.js');
     // The long loops are in the kernels, and in a run of a few seconds V8 would spend more on inlining than it saves.
     setFlagsFromString('--max-inlined-bytecode-size=60');

@@ -1,12 +1,16 @@
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
 
-/** Gives a command a `--kebab-case` flag for each field of a schema. A boolean's flag also takes `true` or `false`. */
-export function addFlags(command: Command, schema: z.ZodObject): Command {
+/**
+ * Gives a command a `--kebab-case` flag for each field of a schema. A boolean's flag also takes `true` or `false`. The help
+ * leaves out the `unlisted` fields.
+ */
+export function addFlags(command: Command, schema: z.ZodObject, unlisted: string[] = []): Command {
   for (const [name, field] of Object.entries(schema.shape)) {
     const { type, description, default: fallback } = z.toJSONSchema(field);
     const help = fallback === undefined ? description : `${description} (default: ${fallback})`;
-    command.addOption(new Option(`${flagOf(name)} ${type === 'boolean' ? '[true|false]' : '<value>'}`, help));
+    const option = new Option(`${flagOf(name)} ${type === 'boolean' ? '[true|false]' : '<value>'}`, help);
+    command.addOption(option.hideHelp(unlisted.includes(name)));
   }
   return command;
 }

@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { assertFile } from '../file-faults.js';
 import { type TranscriptFormat, transcriptFormats } from '../timeline/transcript/formats.js';
 
 export function labelCommand(): Command {
@@ -15,6 +16,7 @@ export function labelCommand(): Command {
       const { readBytes } = await import('./annotation-files.js');
       const { readResult } = await import('./result-file.js');
       const { labelInPieces } = await import('../timeline/transcript/label.js');
+      for (const path of [resultPath, transcriptPath]) await assertFile(path);
       const result = await readResult(resultPath);
       for (const piece of labelInPieces(result, readBytes(transcriptPath), format).pieces) process.stdout.write(piece);
     });

@@ -30,5 +30,6 @@ try {
   await program.parseAsync();
 } catch (error) {
   if (!isUserError(error)) throw error;
-  program.error(`error: ${error.message}`);
+  const { messageOf } = await import('../file-faults.js');
+  program.error(`error: ${messageOf(error)}`);
 }

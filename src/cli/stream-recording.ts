@@ -4,6 +4,7 @@ import { type AudioChunk, scanAudioFile } from '../audio/audio-file.js';
 import type { Encoding } from '../audio/encodings.js';
 import { PcmReader } from '../audio/pcm-reader.js';
 import { connect, type LiveStream, type Result } from '../client/index.js';
+import { assertFile } from '../file-faults.js';
 import type { AudioFormat } from '../protocol/audio-format.js';
 import type { OptionsInput } from '../protocol/options.js';
 import { drawChart, screenOf } from './chart.js';
@@ -26,6 +27,7 @@ interface Plan {
 
 /** Sends a file, or standard input for `-`, through a service, and shows on a terminal how it goes. */
 export async function streamRecording(file: string, { url, options, realtime, rawFormat }: Plan): Promise<Result> {
+  if (file !== '-') await assertFile(file);
   const chunks = rawFormat
     ? readRaw(file === '-' ? process.stdin : createReadStream(file), rawFormat)
     : scanAudioFile(file, { onWarning: ({ message }) => warn(message, file) });

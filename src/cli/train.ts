@@ -1,13 +1,14 @@
-import { access, constants, mkdir, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { rm, writeFile } from 'node:fs/promises';
 import { Command } from 'commander';
 import { WhospokeError } from '../errors.js';
+import { assertFile } from '../file-faults.js';
 import type { Weights } from '../models/model.js';
 import type { Recording } from '../training/manifest.js';
 import { resolveTraining, type TrainingSettings, trainingSchema } from '../training/settings.js';
 import type { TunedTraining } from '../training/tuned/train.js';
 import { version } from '../version.js';
 import { addFlags, readFlags } from './flags.js';
+import { prepareFile } from './outputs.js';
 import { withProgress } from './progress.js';
 
 export function trainCommand(): Command {
@@ -24,10 +25,9 @@ export function trainCommand(): Command {
     const settings = resolveTraining(readFlags(command, trainingSchema));
     const { readManifest } = await import('../training/manifest.js');
     const { encodeModel } = await import('../models/model-file.js');
+    for (const manifest of manifests) await assertFile(manifest);
     const recordings = (await Promise.all(manifests.map(readManifest))).flat();
-    // Finds a path that cannot be written before the work, not after it.
-    await mkdir(dirname(out), { recursive: true });
-    await access(dirname(out), constants.W_OK);
+    await prepareFile(out);
 
     const checkpoints = { vad: `${out}.vad.checkpoint`, embedding: `${out}.embedding.checkpoint` };
     const weights = await train(recordings, settings, checkpoints);

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { Kysely, sql } from 'kysely';
 import type { BaseLogger } from 'pino';
 import { WhospokeError } from '../errors.js';
+import { messageOf } from '../file-faults.js';
 import { AudioFolder, type AudioStore } from './audio-store.js';
 import { StoreUnavailable, unlessDiskFull } from './faults.js';
 import { Groups } from './groups.js';
@@ -131,7 +132,7 @@ export async function openEmbeddedStore(dataDir: string, log: Log = console): Pr
     return store;
   } catch (error) {
     await db.destroy();
-    const { code, message, syscall } = error as NodeJS.ErrnoException;
+    const { code, syscall } = error as NodeJS.ErrnoException;
     if (code === 'SQLITE_BUSY') {
       throw new WhospokeError(
         'data_dir_in_use',
@@ -140,6 +141,7 @@ export async function openEmbeddedStore(dataDir: string, log: Log = console): Pr
     }
     if (!syscall && !code?.startsWith('SQLITE_') && !(error instanceof StoreUnavailable)) throw error;
     const advice = 'The server must be able to write to that folder and to everything in it.';
-    throw new WhospokeError('invalid_store', `Cannot use the store in ${folder}: ${message}. ${advice}`);
+    const cause = messageOf(error as Error).replace(/\.?$/, '.');
+    throw new WhospokeError('invalid_store', `Cannot use the store in ${folder}: ${cause} ${advice}`);
   }
 }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diarizeFile } from '../../src/index.js';
+import { fileOptionsSchema, LIVE_ONLY } from '../../src/protocol/options.js';
 import { runCli } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 import { made } from '../support/recordings.js';
@@ -89,6 +90,10 @@ test.each([
   [['--model', 'nothing'], /Model nothing is neither built in/],
   [['--model', samplePath], /Model conversation is damaged, or is not/],
   [['--skip-existing'], /needs --out/],
+  [['--latency', '1'], /latency applies only to live streams/],
+  [['--revise'], /revise applies only to live streams/],
+  [['--group', 'team'], /group needs a server/],
+  [['--keep-voiceprints'], /keep_voiceprints needs a server/],
 ])('refuses %j in words', async (flags, message) => {
   expect(await runCli(['diarize', samplePath, ...flags])).toMatchObject({
     status: 1,
@@ -122,4 +127,11 @@ test('a file that the system will not read gets one line, among many too', async
   const { stdout, stderr, status } = await runCli(['diarize', 'loop.wav', 'a.wav'], { cwd });
   expect({ stderr, status }).toEqual({ stderr: expect.stringMatching(/^error: .*loop\.wav.*\n$/), status: 1 });
   expect(JSON.parse(stdout).file).toBe('a.wav');
+});
+
+test('the help leaves out the options that need a stream or a server, and no others', async () => {
+  const { stdout } = await runCli(['diarize', '--help']);
+  const isListed = (name) => stdout.includes(`\n  --${name.replaceAll('_', '-')} `);
+  const unlisted = Object.keys(fileOptionsSchema.shape).filter((name) => !isListed(name));
+  expect(unlisted).toEqual([...Object.keys(LIVE_ONLY), 'group', 'keep_voiceprints']);
 });

@@ -151,7 +151,6 @@ test.each([
   [['men.csv', 'unknown.csv'], /needs the speech of a man and of a woman/],
   [['men.csv'], /needs the speech of a man and of a woman/],
   [['list.csv', '--steps', '5', '--mixtures', '2'], /steps does not apply to preset=paper/],
-  [['absent.csv'], /no such file.*absent.csv/],
 ])('refuses %j in words', async (args, message) => {
   const outcome = await runCli(['train', ...args, '--out', 'mine.whospoke'], { cwd: trainingCorpus() });
   expect(outcome).toMatchObject({ status: 1, stderr: expect.stringMatching(message) });
