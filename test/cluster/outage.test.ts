@@ -101,6 +101,18 @@ test("S3's passing faults are ridden out, and an upload that it did not keep is 
   await expect.poll(() => audioFiles(settings.data_dir), patiently).toEqual([]);
 });
 
+test('without its bucket a node refuses uploads, but stays ready and goes on streaming', async () => {
+  const settings = await backEnd();
+  let answer: unknown;
+  const s3_url = await gatewayTo(settings.s3_url, () => answer);
+  const { url, run } = await startService({ ...settings, s3_url }, { withWorker: false });
+  const call = caller(url);
+  answer = [403, '<Error><Code>AccessDenied</Code></Error>'];
+  expect((await call('POST /jobs', clip(2))).body).toMatchObject({ status: 503, code: 'store_unavailable' });
+  expect((await call('GET /readyz')).status).toBe(200);
+  expect((await run(samplePcm(2))).last).toMatchObject({ type: 'result', duration: 2 });
+});
+
 test('audio is missing only if the right bucket says so', async () => {
   const settings = await backEnd();
   let answer: unknown;
