@@ -1,13 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { getSystemErrorMap } from 'node:util';
-import { WhospokeError } from './errors.js';
-
-const FOLDER = 'is a folder, not a file';
 
 /** What the system's codes say of a path. */
 const FAULTS: Partial<Record<string, string>> = {
   ENOENT: 'does not exist',
-  EISDIR: FOLDER,
+  EISDIR: 'is a folder, not a file',
   ENOTDIR: 'cannot exist, because a part of its path is a file and not a folder',
 };
 
@@ -19,7 +16,8 @@ export function messageOf(error: Error): string {
   return `${dest} ${FAULTS[code] ?? `cannot be used: ${getSystemErrorMap().get(errno)?.[1] ?? code}`}.`;
 }
 
-/** Lets a file or a pipe pass. The system's own refusal to read a folder would not say which path it was. */
+/** Refuses a folder as the system does on reading one, but with the path, which the system's error lacks. */
 export async function assertFile(path: string): Promise<void> {
-  if ((await stat(path)).isDirectory()) throw new WhospokeError('invalid_option', `${path} ${FOLDER}.`);
+  if ((await stat(path)).isDirectory())
+    throw Object.assign(new Error(`${path} ${FAULTS.EISDIR}.`), { code: 'EISDIR', syscall: 'read', path });
 }
