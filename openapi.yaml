@@ -259,6 +259,11 @@ components:
           enum:
             - male
             - female
+        channels:
+          description: In place of channel, if edits have put them on several.
+          type: array
+          items:
+            type: integer
         seconds:
           type: number
         turns:

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { createDiarizer } from '../../src/diarizers/create.js';
 import { Timeline } from '../../src/timeline/timeline.js';
-import { between, callOf, interleaved, RATE } from '../support/calls.js';
+import { between, callOf, interleaved, joined, RATE, sample } from '../support/calls.js';
 import { derOf, diarize, drain, give, rangesOf, replay } from '../support/diarize.js';
 import { segments, spans } from '../support/segments.js';
 
@@ -97,4 +97,12 @@ it('gives the first word of a stream the id that its speaker then keeps', () => 
   const events = [...diarizer.push(between(call.mono, 0, 0.95)), ...diarizer.flush(), ...drain(diarizer)];
   expect(events).toContainEqual({ type: 'speaker', id: 's001' });
   expect(replay(events)).toMatchObject([{ speaker: 's001', end: 0.95 }]);
+});
+
+it('gives a newcomer the id that is free, and none beyond max_speakers', () => {
+  const turns = segments('a 0.5-7.5, c 14.8-20.6, b 8-14.4');
+  const audio = joined(...turns.map(({ start, end }) => between(sample, start, end)));
+  const pieces = Array.from({ length: 40 }, (_, i) => [between(audio, i / 2, (i + 1) / 2), 'flush']).flat();
+  const { events } = diarize(pieces, { max_speakers: 2, latency: 5 });
+  expect([...new Set(events.flatMap(({ id }) => id ?? []))]).toEqual(['s001', 's002']);
 });

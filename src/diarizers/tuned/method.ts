@@ -98,8 +98,7 @@ export abstract class TunedMethod implements Method {
     const isFinal = this.options.revise === false;
     const turns = this.turnsFrom(reporter.sentTo);
     if (isFinal) reporter.extend(turns, roundToMilliseconds(detector.heardTo));
-    const unsent = turns.filter(({ end }) => roundToMilliseconds(end) > reporter.sentTo);
-    const labels = unsent.map((turn) => reporter.unsent([turn])[0] ?? turn);
+    const labels = reporter.guess(turns);
     return [...reporter.takeEvents(), { type: 'guess', labels, heardTo: detector.heardTo, isFinal }];
   }
 
