@@ -2,19 +2,17 @@ import { randomBytes, randomInt, randomUUID } from 'node:crypto';
 import { performance } from 'node:perf_hooks';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
-import { errorCodes, type Fault, WhospokeError } from '../errors.js';
+import { type Fault, WhospokeError } from '../errors.js';
 import type { NetworksOnDemand } from '../pretrained/on-demand.js';
 import type { ReadyMessage } from '../protocol/messages.js';
-import type { SessionFilter, SessionInfo, SessionPage } from '../protocol/sessions.js';
-import { storeUnavailable } from '../store/faults.js';
 import { groupKey } from '../store/groups.js';
 import type { Resolver } from '../store/resolver.js';
 import { type Caller, type FinishedSession, reaches } from '../store/session-records.js';
 import type { WorkerPool } from '../workers/pool.js';
 import { Archive, type ArchiveContext } from './archive.js';
 import { Capacity, SAMPLE_SECONDS, signalsOf } from './capacity.js';
-import { type Connection, sendFinished } from './connection.js';
-import { mergePage } from './listing.js';
+import type { Connection } from './connection.js';
+import { Directory } from './directory.js';
 import { LiveNotes, type LiveNotesContext } from './live-notes.js';
 import { Session, type SessionPlan } from './session.js';
 import { isOwedRoom, ofLargestHolder, tally } from './shares.js';
@@ -41,9 +39,10 @@ export interface SessionsContext extends ArchiveContext, LiveNotesContext {
   onClosed(outcome: string): void;
 }
 
-/** The sessions, live and finished, and the decision to admit another. */
+/** Admits sessions, holds the live ones, and drains them at the end. */
 export class Sessions {
   readonly capacity: Capacity;
+  readonly directory: Directory;
   readonly #context: SessionsContext;
   /** Writes to the store wait for each other, so that an older state of a session never replaces a newer one. */
   readonly #inOrder = pLimit(1);
@@ -61,6 +60,7 @@ export class Sessions {
     this.#context = context;
     this.capacity = new Capacity(context);
     this.#archive = new Archive(context, this.#inOrder);
+    this.directory = new Directory(context, this.#live, this.#archive);
   }
 
   get live(): Session[] {
@@ -149,7 +149,7 @@ export class Sessions {
     const message = `No session can be resumed with that secret. A session ends when its client has been gone for ${this.#context.resumeSeconds} seconds.`;
     const unknown = new WhospokeError('unknown_session', message);
     const ready = this.#resumable.get(String(secret));
-    const subject = ready && (await this.#find(ready.session));
+    const subject = ready && (await this.directory.find(ready.session));
     if (!subject || (caller && !reaches(caller, subject.opener))) throw unknown;
     return (client) => {
       if (subject instanceof Session && subject.state !== 'closed') {
@@ -157,51 +157,9 @@ export class Sessions {
         return subject;
       }
       client.send(JSON.stringify(subject instanceof Session ? subject.ready : ready));
-      this.#sendFinished(client, ready.session);
+      this.directory.sendFinished(client, ready.session);
       return undefined;
     };
-  }
-
-  /** Gives a function that makes a connection a watcher, and returns the session if that is still live. */
-  async planWatch(caller: Caller, id: string): Promise<(watcher: Connection) => Session | undefined> {
-    await this.#reached(caller, id);
-    return (watcher) => {
-      const session = this.#live.get(id);
-      if (session) session.watch(watcher);
-      else this.#sendFinished(watcher, id);
-      return session;
-    };
-  }
-
-  async list(caller: Caller, filter: SessionFilter): Promise<SessionPage> {
-    const { store, node } = this.#context;
-    const reached = [...this.live, ...this.#archive.unwritten].filter(({ opener }) => reaches(caller, opener));
-    const held = reached.map(({ info }) => info);
-    return mergePage(held, await store.sessions.list(caller, { ...filter, limit: filter.limit + 1 }, node), filter);
-  }
-
-  /** A session with its labels so far. */
-  async get(caller: Caller, id: string): Promise<SessionInfo> {
-    const found = await this.#reached(caller, id);
-    if (!(found instanceof Session)) return { ...found.info, result: found.resultJson && JSON.parse(found.resultJson) };
-    const resultJson = found.state === 'closed' ? undefined : (await found.ask('result'))?.[0];
-    return resultJson ? { ...found.info, result: JSON.parse(resultJson) } : this.get(caller, id);
-  }
-
-  /** Throws unless the session is over and in the store, which is where its result can be edited. */
-  async assertStored(caller: Caller, id: string): Promise<void> {
-    if ((await this.#reached(caller, id)) instanceof Session)
-      throw new WhospokeError(
-        'still_live',
-        `Session ${id} is still live, and its labels may yet change. End it first.`,
-      );
-    if (await this.#archive.isUnwritten(id)) throw storeUnavailable;
-  }
-
-  async erase(caller: Caller, id: string): Promise<void> {
-    await this.#reached(caller, id);
-    this.#live.get(id)?.abort({ code: 'erased', message: 'The session was erased.' });
-    await this.#archive.erase(id);
   }
 
   /** Admits no more, lets the sessions run for a while, then cuts those that are left. */
@@ -251,31 +209,6 @@ export class Sessions {
     if (held.reduce((sum, { signals }) => sum + signals, signalsOf(stream)) <= limit) return undefined;
     const advice = 'Each split channel counts as one. POST /tokens takes a higher max_sessions.';
     return new WhospokeError('too_many_sessions', `This token may have ${limit} sessions at once. ${advice}`);
-  }
-
-  async #find(id: string): Promise<Session | FinishedSession | undefined> {
-    return this.#live.get(id) ?? this.#archive.find(id);
-  }
-
-  async #reached(caller: Caller, id: string): Promise<Session | FinishedSession> {
-    const found = await this.#find(id);
-    if (found && reaches(caller, found.opener)) return found;
-    const { node } = this.#context;
-    const elsewhere =
-      node && !id.startsWith(`${node}.`) ? ` While it is live, only its own node has it, and this is ${node}.` : '';
-    const message = `There is no session ${JSON.stringify(id)}. It may have expired or been erased.${elsewhere}`;
-    throw new WhospokeError('not_found', message);
-  }
-
-  #sendFinished(connection: Connection, id: string): void {
-    this.#archive.find(id).then(
-      (finished) =>
-        finished ? sendFinished(connection, finished) : connection.close(errorCodes.erased.close, 'erased'),
-      (err: unknown) => {
-        this.#context.log.error({ err, session: id }, 'result could not be read');
-        connection.close(errorCodes.internal_error.close, 'internal_error');
-      },
-    );
   }
 
   #onPresence(session: Session, isPresent: boolean): void {
