@@ -1,7 +1,7 @@
 // Loads a server that it starts on loopback: npm run bench:load -- SCENARIO FOLDER… [flags] [-- server's flags]
-//   live   [--streams 1000] [--seconds 600] [--telephone | --opus] [--ramp 10] [--cut 0]   calls at real-time pace
-//   churn  [--sessions 10000]                                                     memory as short sessions come and go
-//   hours  [--hours 5]                                                            the cost of each hour of one session
+//   live   [--streams 1000] [--seconds 600] [--telephone | --opus] [--ramp 10] [--cut 0] [--trace]   calls in real time
+//   churn  [--sessions 10000]   memory as short sessions come and go
+//   hours  [--hours 5]   the cost of each hour of one session
 // It plays --recordings (8) of the folders' recordings. --query 'latency=2' gives the sessions options, and
 // --preset accurate their preset. CPU time includes the inference processes, but memory is the server's own.
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -31,6 +31,7 @@ const {
     opus: { type: 'boolean', default: false },
     ramp: { type: 'string' },
     cut: { type: 'string', default: '0' },
+    trace: { type: 'boolean', default: false },
     sessions: { type: 'string', default: '10000' },
     hours: { type: 'string', default: '5' },
     recordings: { type: 'string', default: '8' },
@@ -51,7 +52,8 @@ const query = { ...options, sample_rate: source.sample_rate, encoding: source.en
 async function live(): Promise<void> {
   const [streams, seconds, cuts] = [values.streams, values.seconds, values.cut].map(Number);
   const rampSeconds = values.ramp === undefined ? undefined : Number(values.ramp);
-  console.log(await benchmarkStreams(paths, { streams, seconds, cuts, rampSeconds, source, options, serverFlags }));
+  const load = { streams, seconds, cuts, rampSeconds, source, options, serverFlags, trace: values.trace };
+  console.log(await benchmarkStreams(paths, load));
 }
 
 async function churn(): Promise<void> {

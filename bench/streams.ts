@@ -20,6 +20,8 @@ export interface Load {
   cuts?: number;
   options?: StreamQuery;
   serverFlags?: string[];
+  /** Prints the calls, the server's load and the lag of each second. */
+  trace?: boolean;
 }
 
 interface Spread {
@@ -38,7 +40,8 @@ export interface StreamsReport {
   errors: Record<string, number>;
   /** Seconds from when the first instant that a message newly labels was spoken to when the message arrived. */
   lagSeconds?: Spread;
-  /** From the start of connecting to the server's refusal. */
+  /** From the start of connecting to `ready`, or to the server's refusal. */
+  admissionSeconds?: Spread;
   refusalSeconds?: Spread;
   /** From the cut to the new `ready`. */
   resumeSeconds?: Spread;
@@ -47,7 +50,7 @@ export interface StreamsReport {
   generatorCores: number;
   /** Resident, just before the first call ends. */
   serverMemoryBytes: number;
-  /** What that had grown by, for each admitted call. */
+  /** What that had grown by since the start, for each admitted call. */
   bytesPerSession: number;
 }
 
@@ -73,9 +76,9 @@ export async function runAlone(url: string, tape: Tape, query: object): Promise<
   return result;
 }
 
-/** Plays the recordings in turn, each looped or cut to `seconds`, to a server process at real-time pace. */
+/** Plays the recordings in turn, each looped or cut to `seconds`, at real-time pace to a server that has just started. */
 export async function benchmarkStreams(paths: string | string[], load: Load): Promise<StreamsReport> {
-  const { streams, seconds, source = sources.wideband, cuts = 0, options, serverFlags = [] } = load;
+  const { streams, seconds, source = sources.wideband, cuts = 0, options, serverFlags = [], trace } = load;
   const { rampSeconds = Math.min(10, seconds / 4) } = load;
   const { messageSeconds, sample_rate, encoding } = source;
   const query = { ...options, sample_rate, encoding };
@@ -83,21 +86,23 @@ export async function benchmarkStreams(paths: string | string[], load: Load): Pr
   for (const path of [paths].flat()) tapes.push(await readTape(path, seconds, source));
 
   return withServer(serverFlags, async (url) => {
-    const expected: string[] = [];
-    for (const tape of tapes) expected.push(await runAlone(url, tape, query));
     const idle = await readUsage(url);
 
-    const [lags, refusals, resumes]: number[][] = [[], [], []];
+    const [lags, admissions, refusals, resumes]: number[][] = [[], [], [], []];
     const callers = Array.from({ length: streams }, (_, index) => new Caller(url, tapes[index % tapes.length]));
     const playing: { caller: Caller; startedAt: number }[] = [];
+    /** When each of those next has a message to send. A plain list is cheap to go through at every tick. */
+    const dueAt: number[] = [];
     async function start(caller: Caller, index: number): Promise<void> {
       await sleep((1000 * rampSeconds * index) / streams);
       const askedAt = now();
       const isAdmitted = await caller.connect(query);
       const startedAt = now();
       caller.onLabels = (from) => lags.push(now() - startedAt - from);
-      if (isAdmitted) playing.push({ caller, startedAt });
-      else refusals.push(startedAt - askedAt);
+      (isAdmitted ? admissions : refusals).push(startedAt - askedAt);
+      if (!isAdmitted) return;
+      playing.push({ caller, startedAt });
+      dueAt.push(startedAt);
     }
     async function cut({ caller }: { caller: Caller }): Promise<void> {
       const cutAt = now();
@@ -105,8 +110,24 @@ export async function benchmarkStreams(paths: string | string[], load: Load): Pr
     }
     const ticker = setInterval(() => {
       const time = now();
-      for (const { caller, startedAt } of playing) caller.playTo(Math.floor((time - startedAt) / messageSeconds));
+      for (let index = 0; index < dueAt.length; index++) {
+        if (dueAt[index] > time) continue;
+        const { caller, startedAt } = playing[index];
+        const spoken = Math.floor((time - startedAt) / messageSeconds);
+        caller.playTo(spoken);
+        dueAt[index] = startedAt + (spoken + 1) * messageSeconds;
+      }
     }, TICK_MILLISECONDS);
+    let traced = { usage: idle, lags: 0 };
+    async function printSecond(): Promise<void> {
+      const [before, usage] = [traced, await readUsage(url)];
+      traced = { usage, lags: lags.length };
+      const { serverCores, generatorCores } = coresBetween(before.usage, usage);
+      const cores = `${serverCores.toFixed(2)} + ${generatorCores.toFixed(2)} cores`;
+      const lag = spreadOf(lags.slice(before.lags))?.p99;
+      console.log(`${playing.length} admitted, load ${usage.load.toFixed(2)}, ${cores}, p99 of lag ${lag ?? 0} s`);
+    }
+    const tracer = trace ? setInterval(printSecond, 1000) : undefined;
 
     try {
       const origin = now();
@@ -118,6 +139,10 @@ export async function benchmarkStreams(paths: string | string[], load: Load): Pr
       await until(seconds);
       const last = await readUsage(url);
       const outcomes = await Promise.all(callers.map(({ outcome }) => outcome));
+      clearInterval(tracer);
+      // Only now, or the calls would have met a server whose code was already compiled.
+      const expected: string[] = [];
+      for (const tape of tapes) expected.push(await runAlone(url, tape, query));
 
       const errors: StreamsReport['errors'] = {};
       for (const { error } of outcomes) if (error) errors[error] = (errors[error] ?? 0) + 1;
@@ -127,18 +152,21 @@ export async function benchmarkStreams(paths: string | string[], load: Load): Pr
         identical: outcomes.filter(({ result }, index) => result === expected[index % tapes.length]).length,
         errors,
         lagSeconds: spreadOf(lags),
+        admissionSeconds: spreadOf(admissions),
         refusalSeconds: spreadOf(refusals),
         resumeSeconds: spreadOf(resumes),
-        serverCores: (last.serverSeconds - first.serverSeconds) / (last.at - first.at),
-        generatorCores: (last.generatorSeconds - first.generatorSeconds) / (last.at - first.at),
+        ...coresBetween(first, last),
         serverMemoryBytes: last.residentBytes,
         bytesPerSession: Math.round((last.residentBytes - idle.residentBytes) / playing.length),
       };
     } finally {
       clearInterval(ticker);
+      clearInterval(tracer);
     }
   });
 }
+
+type Usage = Awaited<ReturnType<typeof readUsage>>;
 
 /** CPU time and memory so far. */
 export async function readUsage(url: string) {
@@ -151,7 +179,13 @@ export async function readUsage(url: string) {
     serverSeconds: metric('process_cpu_seconds_total') + metric('inference_cpu_seconds_total'),
     residentBytes: metric('process_resident_memory_bytes'),
     audioSeconds: metric('audio_seconds_total'),
+    load: metric('load'),
   };
+}
+
+function coresBetween(first: Usage, last: Usage): Pick<StreamsReport, 'serverCores' | 'generatorCores'> {
+  const cores = (key: keyof Usage) => Number(((last[key] - first[key]) / (last.at - first.at)).toFixed(3));
+  return { serverCores: cores('serverSeconds'), generatorCores: cores('generatorSeconds') };
 }
 
 function spreadOf(values: number[]): Spread | undefined {

@@ -22,7 +22,12 @@ export interface Tape {
 // ws exports its framer, but its types leave that out.
 const { Sender } = ws as unknown as { Sender: { frame(data: Buffer, options: object): Buffer[] } };
 // Always a real mask: ws skips unmasking when it is zero, which would flatter the server.
-const FRAME = { fin: true, opcode: 2, mask: true, readOnly: true, generateMask: randomFillSync };
+const FRAME = { fin: true, mask: true, readOnly: true, generateMask: randomFillSync };
+const OPCODES = { text: 1, binary: 2, close: 8 };
+
+export function frameOf(kind: keyof typeof OPCODES, payload: Buffer): Buffer {
+  return Buffer.concat(Sender.frame(payload, { ...FRAME, opcode: OPCODES[kind] }));
+}
 
 /** The recording in mono, looped or cut to `seconds`. */
 export async function readTape(path: string, seconds: number, source: Source): Promise<Tape> {
@@ -52,7 +57,7 @@ function encodeTape(pcm: Buffer, messages: number, { sample_rate, codec }: typeo
 
 function framesOf(audio: Buffer, messageBytes: number): Buffer[] {
   return Array.from({ length: Math.floor(audio.length / messageBytes) }, (_, index) =>
-    Buffer.concat(Sender.frame(audio.subarray(index * messageBytes, (index + 1) * messageBytes), FRAME)),
+    frameOf('binary', audio.subarray(index * messageBytes, (index + 1) * messageBytes)),
   );
 }
 
