@@ -1,7 +1,7 @@
 // The entry point of a worker thread.
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { connectNetworks, type NetworksHandle } from '../pretrained/sharing.js';
-import type { CommandBatch } from './commands.js';
+import { type CommandParcel, packReplies, unpackCommands } from './parcels.js';
 import { useNetworks } from './resources.js';
 import { emptyBatch, Scheduler } from './scheduler.js';
 
@@ -15,16 +15,16 @@ function requestRound(): void {
   setImmediate(() => {
     isRoundComing = false;
     const replies = scheduler.runRound();
-    if (replies) port.postMessage(replies);
+    if (replies) port.postMessage(packReplies(replies));
     if (scheduler.hasWork) requestRound();
   });
 }
 
-port.on('message', (message: CommandBatch | NetworksHandle) => {
-  if (Array.isArray(message)) scheduler.accept(message);
+port.on('message', (message: CommandParcel | NetworksHandle) => {
+  if ('items' in message) scheduler.accept(unpackCommands(message));
   else useNetworks(connectNetworks(message, () => scheduler.isServingAhead));
   requestRound();
 });
 
 // The first batch says that everything has loaded.
-port.postMessage(emptyBatch());
+port.postMessage(packReplies(emptyBatch()));

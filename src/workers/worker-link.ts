@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { NetworksHandle } from '../pretrained/sharing.js';
-import { type CommandBatch, costOf, type Order, type Reply, type ReplyBatch, WINDOW_COST } from './commands.js';
+import { costOf, type Order, type Reply, type ReplyBatch, WINDOW_COST } from './commands.js';
+import { packCommands, type ReplyParcel, type StreamOrders, unpackReplies } from './parcels.js';
 
 /** The built file, by a path that is the same from src/ and from dist/. */
 const THREAD_ENTRY = new URL('../../dist/workers/thread.js', import.meta.url);
@@ -30,7 +31,7 @@ export class WorkerLink {
   readonly #streams = new Map<number, (reply: Reply) => void>();
   #nextId = 0;
   /** Each stream's part of the next batch. */
-  readonly #pending = new Map<number, { orders: Order[]; cost: number; readAt: number }>();
+  readonly #pending = new Map<number, StreamOrders & { cost: number }>();
   #audioBytes = 0;
   #sampled = { active: 0, at: performance.now() };
   #dueMilliseconds = 0;
@@ -41,11 +42,11 @@ export class WorkerLink {
   constructor(private readonly listener: LinkListener) {
     let cause: unknown;
     this.#worker.on('error', (error) => (cause = error));
-    this.#worker.on('message', ({ replies, audioSeconds, dueMilliseconds, aheadMilliseconds, lags }: ReplyBatch) => {
-      this.#dueMilliseconds += dueMilliseconds;
-      this.#aheadMilliseconds += aheadMilliseconds;
-      listener.onAudio(audioSeconds, lags);
-      for (const [id, reply] of replies) this.#streams.get(id)?.(reply);
+    this.#worker.on('message', (parcel: ReplyParcel) => {
+      this.#dueMilliseconds += parcel.dueMilliseconds;
+      this.#aheadMilliseconds += parcel.aheadMilliseconds;
+      listener.onAudio(parcel.audioSeconds, parcel.lags);
+      unpackReplies(parcel, (id, reply) => this.#streams.get(id)?.(reply));
     });
     this.#worker.on('exit', (exitCode) => {
       if (this.state === 'stopped') return;
@@ -94,9 +95,13 @@ export class WorkerLink {
   #add(id: number, order: Order): void {
     if (order.type === 'close') this.#streams.delete(id);
     if (order.type === 'open' && order.options.preset === 'accurate') this.#connectNetworks();
-    const pending = this.#pending.get(id) ?? { orders: [], cost: 0, readAt: Date.now() };
-    this.#pending.set(id, pending);
-    pending.orders.push(order);
+    let pending = this.#pending.get(id);
+    if (pending) {
+      pending.orders.push(order);
+    } else {
+      pending = { orders: [order], cost: 0, readAt: Date.now() };
+      this.#pending.set(id, pending);
+    }
     pending.cost += costOf(order);
     if (order.type === 'audio') this.#audioBytes += order.bytes.length;
     const { least, perStream, most } = BATCH_MILLISECONDS;
@@ -113,25 +118,8 @@ export class WorkerLink {
 
   #flush(): void {
     clearTimeout(this.#timer);
-    // A socket's buffers are views of shared pools, which would be cloned whole; one of our own can be handed over.
-    const audio = Buffer.allocUnsafeSlow(this.#audioBytes);
-    const batch: CommandBatch = [];
-    let [start, end] = [0, 0];
-    for (const [id, { orders, readAt }] of this.#pending) {
-      for (const [index, order] of orders.entries()) {
-        if (order.type !== 'audio') {
-          batch.push([id, order, readAt]);
-          continue;
-        }
-        audio.set(order.bytes, end);
-        end += order.bytes.length;
-        // Audio messages in a row travel as one.
-        if (orders[index + 1]?.type === 'audio') continue;
-        batch.push([id, { type: 'audio', bytes: audio.subarray(start, end) }, readAt]);
-        start = end;
-      }
-    }
-    this.#worker.postMessage(batch, [audio.buffer]);
+    const parcel = packCommands(this.#pending, this.#audioBytes);
+    this.#worker.postMessage(parcel, [parcel.audio.buffer]);
     this.#pending.clear();
     this.#audioBytes = 0;
     this.#timer = undefined;

@@ -1,4 +1,7 @@
+// Before anything that loads ws.
+import '../http/websocket-masks.js';
 import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
 import websocket from '@fastify/websocket';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { WebSocket } from 'ws';
@@ -67,6 +70,10 @@ export async function addStreamRoute(app: App, { sessions, metrics, access }: Se
       for (const socket of server.clients) socket.terminate();
       clearTimeout(deadline);
     },
+  });
+
+  app.websocketServer.on('connection', (socket: StreamSocket, request: IncomingMessage) => {
+    socket.wire = request.socket;
   });
 
   addSocketRoute(app, {
