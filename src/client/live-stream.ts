@@ -4,11 +4,10 @@ import { MAX_GAP_SECONDS } from '../protocol/limits.js';
 import type { ClientMessage, ReadyMessage, ResultMessage, ServerMessage } from '../protocol/messages.js';
 import type { Result } from '../protocol/result.js';
 import { Timeline } from '../timeline/timeline.js';
+import { MESSAGE_BYTES } from './coalescer.js';
 import { type Dial, ResumingSocket } from './resuming-socket.js';
 import { bytesOf, encode, kindOf } from './samples.js';
 
-/** Longer audio is cut into messages of this size, which the server takes in its stride. */
-const MESSAGE_BYTES = 64 * 1024;
 /** A browser's WebSocket has no event for a drained buffer. */
 const DRAIN_POLL_MILLISECONDS = 4;
 /** Past this, unread `segments` events are folded into one, so that a caller who never iterates costs no memory. */

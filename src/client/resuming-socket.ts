@@ -1,4 +1,5 @@
 import type { ReadyMessage, ServerMessage } from '../protocol/messages.js';
+import { Coalescer } from './coalescer.js';
 import { Outbox, type Outgoing } from './outbox.js';
 import { connectionError, hangUp, listen, type SocketListener } from './socket.js';
 
@@ -22,6 +23,8 @@ export type Dial = (resume?: string) => WebSocket;
 export class ResumingSocket {
   readonly #outbox = new Outbox();
   #socket: WebSocket;
+  /** Set while the socket is ready. */
+  #writer: Coalescer | undefined;
   #state: 'dialling' | 'ready' | 'closed' = 'dialling';
   #ready: ReadyMessage | undefined;
   #lostAt = 0;
@@ -61,7 +64,7 @@ export class ResumingSocket {
     this.#unaskedBytes += item.length;
     if (item === SNAPSHOT) this.#unansweredSnapshots++;
     this.#outbox.add(item);
-    if (this.#state === 'ready') this.#socket.send(item);
+    this.#writer?.send(item);
     if (this.#state === 'ready' && !this.#timer && isQuestion(item)) this.#awaitAnswer();
   }
 
@@ -91,6 +94,8 @@ export class ResumingSocket {
 
   #hangUp(): void {
     clearTimeout(this.#timer);
+    this.#writer?.clear();
+    this.#writer = undefined;
     hangUp(this.#socket);
   }
 
@@ -121,7 +126,8 @@ export class ResumingSocket {
     const { items } = this.#outbox;
     const lost = this.#unansweredSnapshots - items.filter((item) => item === SNAPSHOT).length;
     for (let i = 0; i < lost; i++) items.unshift(SNAPSHOT);
-    for (const item of items) this.#socket.send(item);
+    this.#writer = new Coalescer(this.#socket);
+    for (const item of items) this.#writer.send(item);
   }
 
   #onLost(cause: string): void {
