@@ -1,5 +1,5 @@
 import type { StreamPlan } from '../workers/commands.js';
-import { isOwedRoom, tally } from './shares.js';
+import { isOwedRoom } from './shares.js';
 
 export const SAMPLE_SECONDS = 0.5;
 /** The share of each sample in the load, which so follows a change in about 2 seconds and ignores one pause. */
@@ -21,6 +21,9 @@ const SECONDS_PER_MESSAGE = 100e-6;
 
 /** No session costs this many times what is assumed. Past it, the threads are busy with sessions that come and go. */
 const MOST_COST_RATIO = 10;
+
+/** For this much of their first work the threads are also compiling, which says nothing of what sessions cost. */
+const WARM_UP_SECONDS = 3;
 
 /** How far past the limit the load may go for owners who have less than their share. The default stays under 1. */
 const STRETCH = 1.25;
@@ -65,14 +68,16 @@ export class Capacity {
   /** Smoothed as the load is, so that a session leaves the assumed part exactly as it enters the measured one. */
   #seenWeight = 0;
   #expectedWeight = 0;
+  /** Each owner's part of that. A full server asks for it at every refusal. */
+  readonly #ownerWeights = new Map<string, number>();
+  #workedSeconds = 0;
 
   /** `maxLoad` is reached by `burstSessions` ordinary sessions whose load has yet to show. */
   constructor(private readonly limits: { maxLoad: number; burstSessions: number }) {}
 
   get load(): number {
-    const assumed = (weight: number) => this.limits.maxLoad * (weight / this.limits.burstSessions);
-    const load = this.#measured + assumed(this.#expectedWeight - this.#seenWeight);
-    return Math.max(0, Math.min(load, MOST_COST_RATIO * assumed(this.#expectedWeight)));
+    const load = this.#measured + this.#assumed(this.#expectedWeight - this.#seenWeight);
+    return Math.max(0, Math.min(load, MOST_COST_RATIO * this.#assumed(this.#expectedWeight)));
   }
 
   get isFull(): boolean {
@@ -82,8 +87,7 @@ export class Capacity {
   /** Whether an owner may add to a full load. Each is taken to cause a part of it by the weight of their sessions. */
   owesRoomTo(owner: string): boolean {
     const loadPerWeight = this.load / this.#expectedWeight;
-    const expected = [...this.#accounts.values()].filter(({ quietSamples }) => quietSamples < EXPECTED_SAMPLES);
-    const uses = tally(expected.map((account) => [account.owner, account.weight * loadPerWeight]));
+    const uses = new Map([...this.#ownerWeights].map(([name, weight]) => [name, weight * loadPerWeight]));
     return isOwedRoom(uses, owner, this.limits.maxLoad, STRETCH);
   }
 
@@ -91,7 +95,7 @@ export class Capacity {
     const ownWeight = plan.format.encoding.endsWith('law') ? G711_WEIGHT : 1;
     const weight = signalsOf(plan) * (ownWeight + (plan.options.preset === 'accurate' ? ACCURATE_WEIGHT : 0));
     this.#accounts.set(sender, { owner, weight, messages: 0, quietSamples: 0, busySamples: 0 });
-    this.#expectedWeight += weight;
+    this.#expect(owner, weight);
   }
 
   /** A client that leaves as soon as it has come is not waited for. */
@@ -110,6 +114,7 @@ export class Capacity {
   sample({ main, workers, inference = 0 }: Utilization): void {
     let [messages, dueMessages, seenWeight] = [0, 0, 0];
     this.#expectedWeight = 0;
+    this.#ownerWeights.clear();
     for (const [{ audioMessages, isOpus }, account] of this.#accounts) {
       if (isOpus && !account.isOpus) account.weight += OPUS_WEIGHT;
       account.isOpus = isOpus;
@@ -119,16 +124,31 @@ export class Capacity {
       account.messages = audioMessages;
       account.quietSamples = count > 0 ? 0 : account.quietSamples + 1;
       if (count > 0) account.busySamples++;
-      if (account.quietSamples < EXPECTED_SAMPLES) this.#expectedWeight += account.weight;
+      if (account.quietSamples < EXPECTED_SAMPLES) this.#expect(account.owner, account.weight);
       if (account.quietSamples < SEEN_SAMPLES && audioMessages > 0) seenWeight += account.weight;
     }
     const sockets = messages && dueMessages * Math.min(main / messages, SECONDS_PER_MESSAGE / SAMPLE_SECONDS);
-    this.#measured += SMOOTHING * (Math.max(sockets, workers, inference) - this.#measured);
+    const busy = Math.max(sockets, workers);
+    const threads = this.#workedSeconds < WARM_UP_SECONDS ? Math.min(busy, this.#assumed(seenWeight)) : busy;
+    this.#workedSeconds += busy * SAMPLE_SECONDS;
+    this.#measured += SMOOTHING * (Math.max(threads, inference) - this.#measured);
     this.#seenWeight += SMOOTHING * (seenWeight - this.#seenWeight);
   }
 
+  #assumed(weight: number): number {
+    return this.limits.maxLoad * (weight / this.limits.burstSessions);
+  }
+
+  #expect(owner: string, weight: number): void {
+    this.#expectedWeight += weight;
+    const sum = (this.#ownerWeights.get(owner) ?? 0) + weight;
+    // No session weighs under 1, so anything less is an error of rounding.
+    if (sum < 0.5) this.#ownerWeights.delete(owner);
+    else this.#ownerWeights.set(owner, sum);
+  }
+
   #release(account: Account): void {
-    if (account.quietSamples < EXPECTED_SAMPLES) this.#expectedWeight -= account.weight;
+    if (account.quietSamples < EXPECTED_SAMPLES) this.#expect(account.owner, -account.weight);
     account.quietSamples = EXPECTED_SAMPLES;
   }
 }

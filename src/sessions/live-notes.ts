@@ -34,7 +34,10 @@ export class LiveNotes {
   /** It is called often, and writes only what is due. */
   update(live: Session[]): void {
     const notes = live.map((session) => this.#noteOf(session));
-    for (const note of notes) void this.#ask(note);
+    const now = Date.now();
+    for (const note of notes) {
+      if (!note.answer && now - note.askedAt >= 1000 * this.context.checkpointSeconds) void this.#ask(note, now);
+    }
     if (this.#isWriting) return;
     this.#isWriting = true;
     this.inOrder(() => this.#write(notes.filter((note) => this.#isDue(note))))
@@ -52,10 +55,8 @@ export class LiveNotes {
     return note;
   }
 
-  /** Asks for the next checkpoint, if it is time. */
-  async #ask(note: Note): Promise<void> {
-    const now = Date.now();
-    if (note.answer || now - note.askedAt < 1000 * this.context.checkpointSeconds) return;
+  /** Asks for the next checkpoint. */
+  async #ask(note: Note, now: number): Promise<void> {
     note.askedAt = Infinity;
     note.answer = await note.session.ask('checkpoint');
     note.askedAt = now;
@@ -63,7 +64,7 @@ export class LiveNotes {
 
   /** A thread that is slow to answer must not make its node look dead. */
   #isDue({ session, answer, written }: Note): boolean {
-    if (answer || written?.status !== session.info.status) return true;
+    if (answer || written?.status !== session.status) return true;
     return Date.now() - written.at > 2000 * this.context.checkpointSeconds;
   }
 

@@ -84,9 +84,12 @@ export class Session {
     context.log.info({ options: this.#facts.options }, 'session opened');
   }
 
+  get status(): 'live' | 'disconnected' {
+    return this.#client ? 'live' : 'disconnected';
+  }
+
   get info(): SessionInfo {
-    const status = this.#client ? 'live' : 'disconnected';
-    return { id: this.id, status, received_bytes: this.#receivedBytes, ...this.#facts };
+    return { id: this.id, status: this.status, received_bytes: this.#receivedBytes, ...this.#facts };
   }
 
   get takesAudio(): boolean {

@@ -105,6 +105,9 @@ export class Sessions {
 
   /** Checks a query and looks up what it names, or throws an error that says what is wrong. */
   async plan({ owner, grant }: Caller, query: object): Promise<SessionPlan> {
+    // Asked here as well as in `open`, so that a full server spends little on those whom it turns away.
+    const refusal = this.refusal(owner);
+    if (refusal) throw refusal;
     const opener = { owner, grant };
     const plan = await this.#context.resolver.stream(opener, { ...query });
     if (plan.webhookUrl) await this.#context.checkWebhook(plan.webhookUrl);

@@ -62,6 +62,34 @@ test('a few costly sessions fill the server', () => {
   expect(capacity.isFull).toBe(true);
 });
 
+test('a ramp onto threads that are still compiling gets the room of a burst, until they have warmed up', () => {
+  const { capacity, offer, run } = startCapacity();
+  for (let second = 0; second < 3; second++) {
+    expect(offer(30)).toBe(30);
+    run(1, { workers: 1 });
+  }
+  expect(capacity.load).toBeCloseTo(0.81);
+  run(2, { workers: 1 });
+  expect(capacity.isFull).toBe(true);
+});
+
+test('an owner whose sessions have all gone no longer takes a share', () => {
+  const { capacity, offer } = startCapacity();
+  const plan = parseStreamQuery({ encoding: 'mulaw' });
+  const add = (owner, count) =>
+    Array.from({ length: count }, () => {
+      const sender = { audioMessages: 0 };
+      capacity.add(sender, plan, owner);
+      return sender;
+    });
+  add('bob', 30);
+  offer(500);
+  const cys = add('cy', 3);
+  expect(capacity.owesRoomTo('bob')).toBe(false);
+  for (const sender of cys) capacity.remove(sender);
+  expect(capacity.owesRoomTo('bob')).toBe(true);
+});
+
 test('busy threads do not turn anyone away while hardly any session is open', () => {
   const { capacity, offer, run } = startCapacity();
   offer(5);
