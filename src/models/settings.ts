@@ -166,9 +166,6 @@ export const GENERAL_SETTINGS = {
   confidenceSlope: 5,
   /** Less weight is too little to enrol, or to put a name to. */
   voiceprintWeight: 3,
-  toldMargin: 0.04,
-  toldPer: 0,
-  sameTold: 0.81,
   ...PRETRAINED_SETTINGS,
 };
 

@@ -76,7 +76,7 @@ export class Speakers {
 
   /** `steadiness` favours the present speakers by so much similarity, which keeps live labels from flickering. */
   regroup(whitening: Whitening, steadiness: number): void {
-    const { least, expected, most } = this.headcount;
+    const { expected, most } = this.headcount;
     const settings = this.#settings;
     const lead: Rule = ({ similarity, lighter, heavier, leaders }, count) => {
       // The more someone has said, the more odd stretches they have had the chance to say.
@@ -85,8 +85,6 @@ export class Speakers {
       const doubt = Math.sqrt(chances * (1 / evidence + 1 / settings.surestWeight));
       const steady = this.of(leaders[0]) === this.of(leaders[1]) ? 1 : -1;
       const known = similarity + steady * steadiness;
-      if (count <= least)
-        return known + (settings.toldMargin + settings.toldPer * (least - 2)) * doubt - settings.sameTold;
       if (count <= expected) return known + settings.expectedNewcomerMargin * doubt - settings.sameExpectedSpeaker;
       return known + settings.newcomerMargin * doubt - settings.sameSpeaker + (expected > 1 ? settings.extraParty : 0);
     };
