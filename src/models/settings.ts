@@ -134,7 +134,7 @@ export const GENERAL_SETTINGS = {
   /** A review makes trials until they have covered this many subsegments. */
   reviewSubsegments: 250,
   /** Whenever the speech has grown so many times, the heaviest cluster is tried as two. */
-  halvingGrowth: 1.4,
+  halvingGrowth: 2,
   /** Whitening adds this much even spread to the recording's own, which keeps it mild. */
   evenSpread: 1.2,
   /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */
