@@ -38,6 +38,10 @@ export class Scheduler {
     return this.#due.size + this.#ahead.size > 0;
   }
 
+  get streamCount(): number {
+    return this.#seats.size;
+  }
+
   accept(batch: CommandBatch): void {
     const now = performance.now();
     for (const [id, order, readAt] of batch) {

@@ -2,11 +2,16 @@
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { connectNetworks, type NetworksHandle } from '../pretrained/sharing.js';
 import { type CommandParcel, packReplies, unpackCommands } from './parcels.js';
+import { rehearse } from './rehearsal.js';
 import { useNetworks } from './resources.js';
 import { emptyBatch, Scheduler } from './scheduler.js';
 
+/** A thread that has this many streams may be filling up, and rehearses in its spare time. */
+const REHEARSING_STREAMS = 40;
+
 const port = parentPort as MessagePort;
 const scheduler = new Scheduler(requestRound);
+const rehearsal = rehearse();
 let isRoundComing = false;
 
 function requestRound(): void {
@@ -16,7 +21,7 @@ function requestRound(): void {
     isRoundComing = false;
     const replies = scheduler.runRound();
     if (replies) port.postMessage(packReplies(replies));
-    if (scheduler.hasWork) requestRound();
+    if (scheduler.hasWork || (scheduler.streamCount >= REHEARSING_STREAMS && !rehearsal.next().done)) requestRound();
   });
 }
 
