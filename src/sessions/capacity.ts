@@ -23,7 +23,7 @@ const SECONDS_PER_MESSAGE = 100e-6;
 const MOST_COST_RATIO = 10;
 
 /** For this much of their first work the threads are also compiling, which says nothing of what sessions cost. */
-const WARM_UP_SECONDS = 3;
+const WARM_UP_SECONDS = 4;
 
 /** How far past the limit the load may go for owners who have less than their share. The default stays under 1. */
 const STRETCH = 1.25;

@@ -69,7 +69,7 @@ test('a ramp onto threads that are still compiling gets the room of a burst, unt
     run(1, { workers: 1 });
   }
   expect(capacity.load).toBeCloseTo(0.81);
-  run(2, { workers: 1 });
+  run(3, { workers: 1 });
   expect(capacity.isFull).toBe(true);
 });
 

@@ -45,10 +45,10 @@ export const settingsSchema = z.strictObject({
     .describe('Threads for live sessions, and also the jobs that run at once.'),
   max_sessions: integerField(1, 1e6).default(2000).describe('The most live sessions.'),
   max_load: numberField(0.01, 100)
-    .default(0.78)
+    .default(0.72)
     .describe('New sessions are refused when the threads are busy for this share of the time.'),
   burst_sessions: integerField(1, 1e6)
-    .default(550)
+    .default(510)
     .describe('Sessions that a worker is assumed to serve, until their cost is measured.'),
   idle_timeout: numberField(0.1, 86400)
     .default(60)
