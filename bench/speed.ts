@@ -134,10 +134,10 @@ function convert({ wav, seconds }: Input, flags: string, path: string): Promise<
 /** The two sides of a ratio take turns, so that a machine whose pace drifts treats them alike. */
 async function timeRatios(input: Input): Promise<void> {
   /** Each side gives its speed. The round with the median ratio is printed. */
-  async function row(name: string, sides: (() => Promise<number>)[], count = RATIO_ROUNDS): Promise<void> {
+  async function row(name: string, sides: (() => Promise<number>)[]): Promise<void> {
     const rounds: number[][] = [];
-    while (rounds.length < count) rounds.push([await sides[0](), await sides[1]()]);
-    const [first, second] = rounds.sort((a, b) => a[0] / a[1] - b[0] / b[1])[count >> 1];
+    while (rounds.length < RATIO_ROUNDS) rounds.push([await sides[0](), await sides[1]()]);
+    const [first, second] = rounds.sort((a, b) => a[0] / a[1] - b[0] / b[1])[RATIO_ROUNDS >> 1];
     printRow(name, (first / second).toFixed(2), whole(first), whole(second));
   }
   const speedOf = (meter: Meter, work: () => unknown) => async () =>
@@ -147,8 +147,9 @@ async function timeRatios(input: Input): Promise<void> {
   printHead('speed of', 'ratio', 'first, times real time', 'second');
   if (values.peer) {
     const [command, ...args] = values.peer.split(' ');
-    const peer = async () => Number((await run(command, [...args, input.wav])).stdout.trim().split('\n').at(-1));
-    await row('`diarize` against the peer', [diarize(input.wav), peer], 1);
+    // It takes minutes, so it runs only once.
+    const peer = Number((await run(command, [...args, input.wav])).stdout.trim().split('\n').at(-1));
+    await row('`diarize` against the peer', [diarize(input.wav), async () => peer]);
   }
   const stereo = join(scratch, 'stereo.wav');
   await convert(input, STEREO, stereo);
