@@ -114,8 +114,8 @@ async function keptVoice(
     throw new WhospokeError('invalid_option', message);
   }
   const source: ResultKey = job ? { kind: 'job', id: job } : { kind: 'session', id: String(session) };
-  if (session) await sessions.assertStored({ owner }, session);
-  const { result } = job ? await jobs.get(owner, job) : await sessions.get({ owner }, source.id);
+  if (session) await sessions.directory.assertStored({ owner }, session);
+  const { result } = job ? await jobs.get(owner, job) : await sessions.directory.get({ owner }, source.id);
   if (!result) throw new WhospokeError('no_result', `That ${source.kind} has no result to enrol from.`);
   const voiceprint = await store.results.voiceprint(source, speaker);
   // A new group is pinned to the model that the result came from.

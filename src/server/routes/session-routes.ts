@@ -23,7 +23,7 @@ export function addSessionRoutes(app: App, { sessions, store, access, runner, li
         response: { 200: sessionPageSchema },
       },
     },
-    (request) => sessions.list(request, request.query),
+    (request) => sessions.directory.list(request, request.query),
   );
 
   app.get(
@@ -38,7 +38,7 @@ export function addSessionRoutes(app: App, { sessions, store, access, runner, li
         response: { 200: sessionInfoSchema },
       },
     },
-    (request) => sessions.get(request, request.params.id),
+    (request) => sessions.directory.get(request, request.params.id),
   );
 
   app.delete(
@@ -54,7 +54,7 @@ export function addSessionRoutes(app: App, { sessions, store, access, runner, li
       },
     },
     async (request, reply) => {
-      await sessions.erase(request, request.params.id);
+      await sessions.directory.erase(request, request.params.id);
       return reply.code(204).send();
     },
   );
@@ -64,9 +64,9 @@ export function addSessionRoutes(app: App, { sessions, store, access, runner, li
     store,
     runner,
     limits,
-    assertSettled: (request, id) => sessions.assertStored(request, id),
+    assertSettled: (request, id) => sessions.directory.assertStored(request, id),
     async find(request, id) {
-      const { result, external_id, error } = await sessions.get(request, id);
+      const { result, external_id, error } = await sessions.directory.get(request, id);
       if (result) return { result, name: external_id ?? id };
       throw new WhospokeError('no_result', `Session ${id} has no result. It failed: ${error?.message}`);
     },
@@ -84,7 +84,7 @@ export function addSessionRoutes(app: App, { sessions, store, access, runner, li
     },
     async prepare(request, reply) {
       await access.admit(request, reply);
-      const watch = await sessions.planWatch(request, (request.params as { id: string }).id);
+      const watch = await sessions.directory.planWatch(request, (request.params as { id: string }).id);
       return (socket) => {
         const session = watch(socket);
         socket.on('close', () => session?.leave(socket));
