@@ -1,6 +1,7 @@
 // Bundles `whospoke diarize` in the place of its compiled module. Loading its 260 files one by one takes as long as
 // diarizing two minutes of audio.
 import { copyFile, readdir, readFile, rm } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
 
 /** As deep as the modules that it holds, so that their paths to the models and the kernels stay right. */
@@ -14,7 +15,7 @@ const sharedWithMain: Plugin = {
   name: 'shared-with-main',
   setup: ({ onResolve }) =>
     onResolve({ filter: /\.\.\/(errors|version)\.js$/ }, ({ path, importer }) =>
-      importer.includes('node_modules') ? undefined : { path: path.replace(/^(\.\.\/)+/, '../'), external: true },
+      importer.startsWith(resolve('src')) ? { path: path.replace(/^(\.\.\/)+/, '../'), external: true } : undefined,
     ),
 };
 

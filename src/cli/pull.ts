@@ -26,7 +26,7 @@ These variables control the download, here and in the other commands:
       const flags = modelSettingsOf(
         parseFields(pretrainedSettingsSchema, readFlags(command, pretrainedSettingsSchema)),
       );
-      const { files, close } = await withProgress((onProgress) => loadNetworks({ ...flags, onProgress }));
+      const { files, close } = await withProgress((onProgress) => loadNetworks({ ...flags, threads: 1, onProgress }));
       await close();
       for (const file of [files.segmentation, files.speaker]) if (file) console.log(`${file.id} is in ${file.path}`);
     });

@@ -133,8 +133,8 @@ export const GENERAL_SETTINGS = {
   youngWeight: 10,
   /** A review makes trials until they have covered this many subsegments. */
   reviewSubsegments: 250,
-  /** Whenever the speech has grown so many times, the heaviest cluster is tried as two. */
-  halvingGrowth: 2,
+  /** A cluster is tried as two whenever the speech has doubled, or has grown by this weight. */
+  halvingWeight: 60,
   /** Whitening adds this much even spread to the recording's own, which keeps it mild. */
   evenSpread: 1.2,
   /** Beyond this weight, more speech does little to settle whether it is a newcomer's, since a person's voice drifts too. */

@@ -11,7 +11,7 @@ const OPEN_PAPER_DIMENSIONS = 39;
 const MAX_LAYERS = 16;
 const MAX_PRODUCTS_PER_ROW = 4_000_000;
 const MAX_REACH_FRAMES = 1000;
-const MAX_EMBEDDING_WIDTH = 256;
+const MAX_OUTPUTS = 256;
 /** The first guess must keep within the least latency, and the others within the silence that flushes a stream. */
 const MAX_DELAY_ROWS = { first: 2, later: 12 };
 
@@ -111,6 +111,10 @@ const network = z.codec(
       (layers) => productsPerRow(layers) <= MAX_PRODUCTS_PER_ROW,
       `takes over ${MAX_PRODUCTS_PER_ROW} multiplications a row`,
     )
+    .refine((layers) => outputsOf(layers[layers.length - 1]) <= MAX_OUTPUTS, {
+      error: `may have ${MAX_OUTPUTS} outputs`,
+      when: ({ issues }) => issues.length === 0,
+    })
     .refine(staysBounded, { error: 'has weights that overflow', when: ({ issues }) => issues.length === 0 }),
   z.instanceof(Network),
   { decode: (layers) => new Network(layers), encode: ({ layers }) => [...layers] },
@@ -130,7 +134,7 @@ export const weightsSchema = z.discriminatedUnion('kind', [
     .object({
       kind: z.literal('tuned'),
       vad: network.refine(({ width }) => width === VAD_WIDTH, `must have ${VAD_WIDTH} outputs`),
-      embedding: network.refine(({ width }) => width <= MAX_EMBEDDING_WIDTH, `may have ${MAX_EMBEDDING_WIDTH} outputs`),
+      embedding: network,
       delays: z.object({
         earlySpeech: z.int().min(0).max(MAX_DELAY_ROWS.first),
         speech: z.int().min(0).max(MAX_DELAY_ROWS.later),

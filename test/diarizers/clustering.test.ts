@@ -111,6 +111,21 @@ it.each([
   expect(turns.map(({ speaker }) => speaker === original)).toEqual([keeper === 0, keeper === 1]);
 });
 
+it('does not part, on speech that was never probed, two voices that the large speaker model has joined', () => {
+  const clustering = new Clustering(4, { least: 1, expected: 1, most: 100 }, settings);
+  const { assignment, speakers } = clustering;
+  for (const turn of segments('ann 0-20, bob 21-41, ann 50-60, bob 61-69')) {
+    clustering.add(speechOf([turn]));
+    clustering.review(0);
+  }
+  const early = assignment.subsegments.filter(({ end }) => end < 45);
+  assignment.mark(early, { embedding: Float32Array.of(1, 0) });
+  assignment.settle(45);
+  expect(assignment.clusters).toHaveLength(2);
+  Array.from(clustering.conclude(45));
+  expect(speakers.all).toHaveLength(1);
+});
+
 it('bridges a short pause, and gives an overlap to the nearest other speaker', () => {
   const { turns } = cluster('cy 0-4, ann 6-9, ann 9.5-12, bob 12-16', { overlapping: segments('both 11-12') });
   expect(turns).toBe('0 0-4, 1 6-12, 2 12-16, 2 11-12');

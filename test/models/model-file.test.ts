@@ -14,15 +14,20 @@ function edited(change, id = 'open-wideband') {
 }
 
 const floats = (count, value = 0) => Buffer.from(new Float32Array(count).fill(value).buffer).toString('base64');
-const costly = [
-  [64, 1, 1, 64, 1, 2048],
-  [2048, 16, 1, 1794, 2, 16],
-  [2048, 4, 4, 2048, 1, 8],
-].map(([inputs, taps, stride, window, shift, channels]) => ({
-  ...{ inputs, taps, stride, window, shift, channels, dilation: 1, rectified: true },
+const layersOf = (shapes) => shapes.map(([inputs, taps, stride, window, shift, channels, dilation = 1]) => ({
+  ...{ inputs, taps, stride, window, shift, channels, dilation, rectified: true },
   weights: floats(taps * window * channels),
   biases: floats(channels),
 }));
+const wide = layersOf([
+[64, 16, 4, 64, 1, 2048, 64],
+[2048, 1, 1, 8, 1, 96],
+]);
+const costly = layersOf([
+  [64, 1, 1, 64, 1, 2048],
+  [2048, 16, 1, 1794, 2, 16],
+  [2048, 4, 4, 2048, 1, 8],
+]);
 
 test.each(BUILT_IN_MODELS)('%s has a card, and is written back as it was read', (id) => {
   const model = builtInModel(id);
@@ -62,6 +67,7 @@ test.each([
     edited(({ weights }) => (weights.activity.at(-1).biases = floats(8, 1e30)), 'tuned-earlier'),
     /has weights that overflow/,
   ],
+  ['with too many outputs', edited(({ weights }) => (weights.voice = wide), 'tuned-earlier'), /may have 256 outputs/],
   [
     'that takes too much work',
     edited(({ weights }) => (weights.activity = costly), 'tuned-earlier'),

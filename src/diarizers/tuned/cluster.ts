@@ -103,6 +103,10 @@ interface Weights {
   probedWeight: number;
 }
 
+export function isProbed({ probedWeight }: Weights): boolean {
+  return probedWeight >= SPENT_WEIGHT / 2;
+}
+
 /**
  * About the cosine that two clusters would have with endless speech from each, which is near 1 for one person. Where both
  * have been probed, the large speaker model has most of the say.
@@ -111,7 +115,7 @@ export function similarityOf(a: Weights, b: Weights, cosine: number, probedCosin
   const { halfKnownWhenPicked, probeHalfKnown, probeShare } = settings;
   const raised = (weight: number, halfKnown: number): number => shortfall(Math.max(SPENT_WEIGHT, weight), halfKnown);
   const own = cosine * raised(a.weight, halfKnownWhenPicked) * raised(b.weight, halfKnownWhenPicked);
-  if (Math.min(a.probedWeight, b.probedWeight) < SPENT_WEIGHT / 2) return own;
+  if (!isProbed(a) || !isProbed(b)) return own;
   const probed = probedCosine * raised(a.probedWeight, probeHalfKnown) * raised(b.probedWeight, probeHalfKnown);
   return own + probeShare * (probed - own);
 }

@@ -1,7 +1,7 @@
 import type { Settings } from '../../models/settings.js';
 import { agglomerate, type Rule } from './agglomeration.js';
 import { Assignment, type Stretch } from './assignment.js';
-import { Cluster, match, nearestPairs, type Probe, SPENT_WEIGHT, weightOf } from './cluster.js';
+import { Cluster, isProbed, match, nearestPairs, type Probe, SPENT_WEIGHT, weightOf } from './cluster.js';
 import { divide } from './division.js';
 import { latestSpeech, worstFit } from './seeds.js';
 import { type Headcount, type Merge, Speakers } from './speakers.js';
@@ -33,7 +33,7 @@ export class Clustering {
   #hasChanged = true;
   #hasHeard = false;
   #trials = 0;
-  /** The weight of all speech when the heaviest cluster was last tried as two. */
+  /** The weight of all speech when a cluster was last tried as two. */
   #halvedAt = 0;
 
   constructor(
@@ -91,15 +91,7 @@ export class Clustering {
       const [first, end] = [part, part + 1].map((edge) => field.first + Math.floor((length * edge) / SEED_PARTS));
       this.#trySpawn(() => worstFit(assignment, { first, end }, this.#spare), field);
     }
-    const weight = weightOf(assignment.clusters);
-    if (this.#mostClusters > 1 && weight > settings.halvingGrowth * this.#halvedAt) {
-      this.#halvedAt = weight;
-      this.#halve(
-        assignment.clusters.reduce((a, b) => (b.weight > a.weight ? b : a)),
-        field,
-      );
-      this.#mergeClusters();
-    }
+    this.#halveIfDue(field);
     this.#hasChanged = true;
     if (field.end - assignment.since(this.#whitenedTo).first >= STALE_SHARE * length) this.#whitening = undefined;
   }
@@ -147,14 +139,32 @@ export class Clustering {
       yield;
     }
     for (const whole of wholes) {
-      this.#halve(whole, field);
+      const half = this.#halve(whole, field);
+      // Nothing is probed after this, and our own embedding must not undo what the large speaker model has joined.
+      if (half && isProbed(half) !== isProbed(whole)) assignment.merge(half, whole);
       yield;
     }
   }
 
-  #halve(cluster: Cluster, field: Stretch): void {
-    divide(this.assignment, [cluster, this.#spare.clear()], field);
-    if (this.assignment.subsegments.some((one) => one.cluster === this.#spare)) this.#keepSpare(cluster);
+  /** Tries the cluster that has most of `field` as two: often at first, and then after every so much speech. */
+  #halveIfDue(field: Stretch): void {
+    const { assignment, settings } = this;
+    const weight = weightOf(assignment.clusters);
+    if (this.#mostClusters === 1 || weight - this.#halvedAt <= Math.min(this.#halvedAt, settings.halvingWeight)) return;
+    this.#halvedAt = weight;
+    const held = assignment.subsegments.slice(field.first, field.end);
+    const shares = assignment.clusters.map((each) => weightOf(held.filter(({ cluster }) => cluster === each)));
+    this.#halve(assignment.clusters[shares.indexOf(Math.max(...shares))], field);
+    this.#mergeClusters();
+  }
+
+  /** Returns the new cluster, if there was enough speech to make one. */
+  #halve(cluster: Cluster, field: Stretch): Cluster | undefined {
+    const half = this.#spare.clear();
+    divide(this.assignment, [cluster, half], field);
+    if (!this.assignment.subsegments.some((one) => one.cluster === half)) return undefined;
+    this.#keepSpare(cluster);
+    return half;
   }
 
   *#converge(field: Stretch): Generator<undefined, void> {

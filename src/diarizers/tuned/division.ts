@@ -9,8 +9,9 @@ const POWER_ROUNDS = 12;
 const DECODING_ROUNDS = 8;
 
 /**
- * Shares afresh what two clusters hold of `field`, unless the present shares are better. The second may be empty.
- * It looks at all of that speech at once, and so tells apart people who are too alike for one second of either to stand out.
+ * Shares afresh what two clusters hold of `field`, unless the present shares are better. If the second is empty, it always
+ * gets a share. This looks at all of that speech at once, and so tells apart people who are too alike for one second of
+ * either to stand out.
  */
 export function divide(assignment: Assignment, pair: readonly [Cluster, Cluster], { first, end }: Stretch): void {
   const indices: number[] = [];

@@ -3,7 +3,8 @@ import { mulAdd } from './math';
 /**
  * Writes `count` pairs of outputs, since two that share their input need fewer loads. Pair n starts at the input
  * (position + n·down) / up, and takes the row of `filters` for that fraction, in which four taps of its first filter
- * alternate with four of its second. Pairs that are `up` apart have the same row, so they are computed four at a time
+ * alternate with four of its second. Each
+ * filter is `span` inputs long. Pairs that are `up` apart have the same row, so they are computed four at a time
  * while there are enough.
  */
 export function resample(
@@ -11,7 +12,7 @@ export function resample(
   input: usize,
   filters: usize,
   count: i32,
-  taps: i32,
+  span: i32,
   phases: i32,
   position: i32,
   up: i32,
@@ -22,9 +23,9 @@ export function resample(
   for (; count > 0; count -= 4 * up, output += 3 * up * 8, input += 3 * down * 4) {
     const inFours = count >= 4 * up;
     for (const end = output + (inFours ? up : count) * 8; output < end; output += 8) {
-      const filter = filters + (phases === up ? position : (position * phases) / up) * taps * 8;
-      if (inFours) filterFour(output, up * 8, input, down * 4, filter, taps);
-      else filterOne(output, input, filter, taps);
+      const filter = filters + (phases === up ? position : (position * phases) / up) * span * 8;
+      if (inFours) filterFour(output, up * 8, input, down * 4, filter, span);
+      else filterOne(output, input, filter, span);
       position += fraction;
       const carry = i32(position >= up);
       position -= carry * up;
@@ -33,10 +34,10 @@ export function resample(
   }
 }
 
-function filterOne(output: usize, input: usize, filter: usize, taps: i32): void {
+function filterOne(output: usize, input: usize, filter: usize, span: i32): void {
   let early = f32x4.splat(0);
   let late = f32x4.splat(0);
-  for (const end = filter + taps * 8; filter < end; filter += 32, input += 16) {
+  for (const end = filter + span * 8; filter < end; filter += 32, input += 16) {
     early = mulAdd(v128.load(input), v128.load(filter), early);
     late = mulAdd(v128.load(input), v128.load(filter, 16), late);
   }
@@ -44,7 +45,7 @@ function filterOne(output: usize, input: usize, filter: usize, taps: i32): void 
 }
 
 /** Sums in the order of `filterOne`, so that where a call ends changes no bit. More sums would not stay in registers. */
-function filterFour(output: usize, outputBytes: i32, input: usize, inputBytes: i32, filter: usize, taps: i32): void {
+function filterFour(output: usize, outputBytes: i32, input: usize, inputBytes: i32, filter: usize, span: i32): void {
   let early0 = f32x4.splat(0);
   let early1 = f32x4.splat(0);
   let early2 = f32x4.splat(0);
@@ -53,7 +54,7 @@ function filterFour(output: usize, outputBytes: i32, input: usize, inputBytes: i
   let late1 = f32x4.splat(0);
   let late2 = f32x4.splat(0);
   let late3 = f32x4.splat(0);
-  const end = filter + taps * 8;
+  const end = filter + span * 8;
   do {
     const earlyWeights = v128.load(filter);
     const lateWeights = v128.load(filter, 16);
