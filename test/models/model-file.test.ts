@@ -14,14 +14,15 @@ function edited(change, id = 'open-wideband') {
 }
 
 const floats = (count, value = 0) => Buffer.from(new Float32Array(count).fill(value).buffer).toString('base64');
-const layersOf = (shapes) => shapes.map(([inputs, taps, stride, window, shift, channels, dilation = 1]) => ({
-  ...{ inputs, taps, stride, window, shift, channels, dilation, rectified: true },
-  weights: floats(taps * window * channels),
-  biases: floats(channels),
-}));
+const layersOf = (shapes) =>
+  shapes.map(([inputs, taps, stride, window, shift, channels, dilation = 1]) => ({
+    ...{ inputs, taps, stride, window, shift, channels, dilation, rectified: true },
+    weights: floats(taps * window * channels),
+    biases: floats(channels),
+  }));
 const wide = layersOf([
-[64, 16, 4, 64, 1, 2048, 64],
-[2048, 1, 1, 8, 1, 96],
+  [64, 16, 4, 64, 1, 2048, 64],
+  [2048, 1, 1, 8, 1, 96],
 ]);
 const costly = layersOf([
   [64, 1, 1, 64, 1, 2048],
