@@ -138,10 +138,9 @@ export class Clustering {
       divide(assignment, pair, field);
       yield;
     }
-    for (const whole of wholes) {
-      const half = this.#halve(whole, field);
-      // Nothing is probed after this, and our own embedding must not undo what the large speaker model has joined.
-      if (half && isProbed(half) !== isProbed(whole)) assignment.merge(half, whole);
+    // Nothing is probed after this, and a half with few probes or none must not undo what the large speaker model has joined.
+    for (const whole of wholes.filter((each) => !isProbed(each))) {
+      this.#halve(whole, field);
       yield;
     }
   }
@@ -158,13 +157,10 @@ export class Clustering {
     this.#mergeClusters();
   }
 
-  /** Returns the new cluster, if there was enough speech to make one. */
-  #halve(cluster: Cluster, field: Stretch): Cluster | undefined {
+  #halve(cluster: Cluster, field: Stretch): void {
     const half = this.#spare.clear();
     divide(this.assignment, [cluster, half], field);
-    if (!this.assignment.subsegments.some((one) => one.cluster === half)) return undefined;
-    this.#keepSpare(cluster);
-    return half;
+    if (this.assignment.subsegments.some((one) => one.cluster === half)) this.#keepSpare(cluster);
   }
 
   *#converge(field: Stretch): Generator<undefined, void> {
