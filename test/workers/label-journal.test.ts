@@ -28,9 +28,11 @@ test.each([
   [{ mode: 'telephone', channel_names: 'Ann,Bob' }, 2],
 ])('the checkpoints of %j add up to the result', (options, channels) => {
   const { checkpoints, result } = play(options, channels, 90);
+  // Joined labels keep only their mean confidence, so what a later correction leaves of it depends on when they were joined.
+  const withinATenth = -Math.log10(2 * 0.1);
   const segments = result.segments.map((segment) => ({
     ...segment,
-    confidence: expect.closeTo(segment.confidence, 1),
+    confidence: expect.closeTo(segment.confidence, withinATenth),
   }));
   const warnings = [...result.warnings, expect.objectContaining({ code: 'cut_short' })];
   expect(segments.length).toBeGreaterThan(5);
