@@ -114,7 +114,7 @@ it.each([
 it('does not part, on speech that was never probed, two voices that the large speaker model has joined', () => {
   const clustering = new Clustering(4, { least: 1, expected: 1, most: 100 }, settings);
   const { assignment, speakers } = clustering;
-  for (const turn of segments('ann 0-20, bob 21-41, ann 50-60, bob 61-69')) {
+  for (const turn of segments('ann 0-20, bob 21-31, ann 50-70, bob 71-86')) {
     clustering.add(speechOf([turn]));
     clustering.review(0);
   }
